@@ -1,0 +1,34 @@
+"""Test theories of concepts against people."""
+
+from importlib import import_module
+from typing import Any
+
+from petfish.base.errors import PetfishError, PetfishWarning
+from petfish.base.version import __version__
+
+# Imported on first use, so that `petfish --help` loads no numerical library.
+_HOMES = {
+    "load": "api.load",
+    "encode": "api.encode",
+    "compare": "api.compare",
+    "demo": "api.demo",
+    "learn": "api.learn",
+    "load_model": "api.learn",
+    "compose": "api.compose",
+    "combine": "api.combine",
+    "replicate": "api.replicate",
+    "Instances": "data.instances",
+    "Concept": "theories.protocol",
+    "Concepts": "models.concepts",
+    "ConceptClassifier": "models.classifier",
+    "Lexicon": "composition.lexicon",
+    "Results": "report.results",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "geometry":
+        return import_module("petfish.geometry")
+    if name in _HOMES:
+        return getattr(import_module(f"petfish.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'petfish' has no attribute {name!r}")

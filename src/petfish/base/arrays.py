@@ -1,0 +1,30 @@
+"""Names for array types, and the one check of vectors that a user passes in."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from petfish.base.errors import PetfishError
+
+Array = NDArray[Any]
+
+
+def as_matrix(values: ArrayLike, what: str, width: int | None = None) -> Array:
+    """Finite float64 rows. One vector counts as one row."""
+    try:
+        matrix = np.atleast_2d(np.asarray(values))
+    except ValueError:
+        raise PetfishError(f"{what} must be rows of equal length") from None
+    if matrix.dtype.kind not in "biuf":
+        raise PetfishError(f"{what} must be real numbers, not {matrix.dtype}")
+    if matrix.ndim != 2 or matrix.size == 0:
+        raise PetfishError(f"{what} must be one or more rows of numbers, not the shape {np.shape(values)}")
+    if width is not None and matrix.shape[1] != width:
+        raise PetfishError(f"{what} have {matrix.shape[1]} numbers each, but {width} are needed")
+    finite = np.isfinite(matrix).all(axis=1)
+    if not finite.all():
+        raise PetfishError(
+            f"{what} must be finite, but the row at index {finite.argmin()} has NaN or infinity"
+        )
+    return matrix.astype(np.float64, copy=False)

@@ -1,0 +1,45 @@
+"""The `petfish` command."""
+
+import pkgutil
+import sys
+import warnings
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+
+from petfish.base.errors import PetfishError
+from petfish.base.version import __version__
+from petfish.cli import commands
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for module in pkgutil.iter_modules(commands.__path__):
+    app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"petfish {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Test theories of concepts against people. Start with `petfish demo`."""
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    typer.echo(f"warning: {message}", err=True)
+
+
+def main() -> None:
+    warnings.showwarning = _show_warning
+    try:
+        app(prog_name="petfish")
+    except PetfishError as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(2)

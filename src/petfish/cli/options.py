@@ -1,0 +1,49 @@
+"""Options that several commands share, and how a command ends."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from petfish.report.results import Results
+
+Data = Annotated[
+    str,
+    typer.Argument(metavar="DATA", help="Instances: an .npz, a table, or a folder of images per label."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
+Out = Annotated[Path | None, typer.Option("--out", "-o", metavar="DIR", help="Write the results here.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same numbers.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="How many cores to use. Default: all.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler.")]
+Taxonomies = Annotated[
+    list[str] | None,
+    typer.Option("--taxonomy", metavar="T", help="`wordnet`, or a child,parent table. Repeat to unite."),
+]
+Senses = Annotated[
+    str, typer.Option(metavar="first|grounded|all", help="Which of a word's WordNet senses count.")
+]
+
+# How DATA is read. They are the keyword arguments of `petfish.load`.
+Columns = Annotated[
+    str | None, typer.Option(metavar="ITEM,FEATURE,VALUE", help="DATA is a long table with these columns.")
+]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
+Transpose = Annotated[bool, typer.Option("--transpose", help="DATA has a row for each feature.")]
+Label = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="DATA's labels. Default: its first column.")
+]
+Drop = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave this feature out. Repeatable.")]
+Encoder = Annotated[
+    str | None,
+    typer.Option(metavar="pixels|HUB_ID|FOLDER", help="What encodes images. Default: facebook/dinov2-small."),
+]
+
+
+def finish(results: "Results", as_json: bool, out: Path | None = None) -> None:
+    # Printing comes first, so that a folder that can't be written loses nothing.
+    typer.echo(results.to_json() if as_json else str(results))
+    if out is not None:
+        results.save(out)
+        typer.echo(f"Wrote {out}", err=True)

@@ -1,0 +1,1 @@
+"""Word meanings, phrases, and rules for combining concepts."""

@@ -1,0 +1,1 @@
+"""Files to values: tables, instances, taxonomies and judgements."""

@@ -1,0 +1,1 @@
+"""Tasks, protocols, baselines and the verdict."""

@@ -1,0 +1,1 @@
+"""Pregroup types, reductions, and their value as tensor contractions."""

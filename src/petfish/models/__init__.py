@@ -1,0 +1,1 @@
+"""A taxonomy's concepts under one theory, to keep and to query."""

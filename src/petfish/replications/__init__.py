@@ -1,0 +1,1 @@
+"""One file a paper: its settings and its printed values."""

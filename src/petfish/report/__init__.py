@@ -1,0 +1,1 @@
+"""Results to terminal tables, files, figures and one HTML page."""

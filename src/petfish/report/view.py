@@ -1,0 +1,25 @@
+"""A table laid out for reading. The terminal, the page and LaTeX all show the same ones."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class View:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    # How many leading columns are names; the rest are figures, set to the right.
+    name_columns: int = 1
+    # Plain lines under the table, in a fixed-width font (a diagram, a key).
+    footer: str = ""
+
+
+def figure(value: float | None, digits: int = 3) -> str:
+    return "–" if value is None or math.isnan(value) else f"{value:.{digits}f}"
+
+
+def with_interval(value: float | None, low: float | None, high: float | None, digits: int = 3) -> str:
+    if low is None or high is None or math.isnan(low):
+        return figure(value, digits)
+    return f"{figure(value, digits)} [{figure(low, digits)}, {figure(high, digits)}]"

@@ -1,0 +1,1 @@
+"""One module a command, whose `views(findings)` lays its rows out for reading."""

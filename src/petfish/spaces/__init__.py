@@ -1,0 +1,1 @@
+"""Stimuli to vectors, and vectors to vectors."""

@@ -1,0 +1,1 @@
+"""Splits, the bootstrap and conformal calibration, on plain arrays."""

@@ -1,0 +1,1 @@
+"""Theories of concepts, one a file, behind one protocol."""

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -39,3 +40,26 @@ def run_json(run):
         raise AssertionError(f"{constant} is not JSON")
 
     return lambda *arguments: json.loads(run(*arguments, "--json").stdout, parse_constant=refuse)
+
+
+@pytest.fixture
+def dask_cluster(tmp_path):
+    """A real scheduler and two worker processes, on loopback."""
+    distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
+    card = tmp_path / "scheduler.json"
+    common = ["--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", str(card)]
+
+    def start(*arguments):
+        command = [sys.executable, "-m", "dask", *arguments, *common]
+        return subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    scheduler = start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0")
+    workers = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+    try:
+        with distributed.Client(scheduler_file=str(card), timeout=120, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+            yield SimpleNamespace(address=client.scheduler.address, workers=workers, client=client)
+    finally:
+        for process in [*workers, scheduler]:
+            process.kill()
+            process.wait()

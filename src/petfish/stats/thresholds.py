@@ -1,0 +1,36 @@
+"""Where a graded score becomes a yes: at or above the threshold."""
+
+import numpy as np
+
+from petfish.base.arrays import Array
+
+FOLDS = 10
+
+
+def best_threshold(truth: Array, scores: Array) -> float:
+    """The most accurate one on these cases, midway between two scores; of several, the middle one."""
+    levels, level_of = np.unique(scores, return_inverse=True)
+    gain_from_refusing = np.cumsum(np.bincount(level_of, weights=np.where(truth, -1, 1)))
+    gains = np.concatenate([[0], gain_from_refusing])
+    best = np.flatnonzero(gains == gains.max())
+    refused = best[(len(best) - 1) // 2]
+    if refused in (0, len(levels)):
+        return np.inf if refused else -np.inf
+    below, above = levels[refused - 1], levels[refused]
+    midway = below / 2 + above / 2
+    return float(midway if midway > below else above)
+
+
+def deal_folds(groups: Array, rng: np.random.Generator) -> Array:
+    """A fold for each case. A group stays in one fold."""
+    names, group_of = np.unique(groups, return_inverse=True)
+    return (rng.permutation(len(names)) % FOLDS)[group_of]
+
+
+def cross_validated(truth: Array, scores: Array, folds: Array) -> Array:
+    """Each case decided by a threshold that was chosen on the other folds."""
+    said = np.zeros(len(truth), bool)
+    for fold in np.unique(folds):
+        held = folds == fold
+        said[held] = scores[held] >= best_threshold(truth[~held], scores[~held])
+    return said

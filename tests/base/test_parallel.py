@@ -1,0 +1,38 @@
+import socket
+
+import pytest
+
+from petfish import PetfishError
+from petfish.base import parallel
+from petfish.base.parallel import available_threads, limit_threads, parallel_map
+
+
+def test_results_keep_their_order_and_items_are_taken_lazily():
+    taken = []
+    results = parallel_map(lambda n: n * n, (taken.append(n) or n for n in range(500)), jobs=2)
+    assert next(results) == 0
+    assert len(taken) < 20
+    assert list(results) == [n * n for n in range(1, 500)]
+
+
+def test_workers_start_no_threads_of_their_own():
+    with limit_threads(3):
+        assert available_threads() == 3
+        assert set(parallel_map(lambda _: available_threads(), range(5))) == {1}
+
+
+def test_a_cluster_loses_nothing_when_a_worker_dies(dask_cluster):
+    results = parallel_map(sum, [(n, 1) for n in range(60)], scheduler=dask_cluster.address)
+    first = [next(results) for _ in range(5)]
+    dask_cluster.workers[0].kill()
+    assert first + list(results) == list(range(1, 61))
+
+
+def test_an_unreachable_scheduler_is_named(monkeypatch):
+    pytest.importorskip("distributed", reason="the dask extra is not installed")
+    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 0.5)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(PetfishError, match=f"no Dask scheduler answers at {address}"):
+            parallel.check_scheduler(address)

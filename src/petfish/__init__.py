@@ -18,7 +18,6 @@ _HOMES = {
     "combine": "api.combine",
     "replicate": "api.replicate",
     "Instances": "data.instances",
-    "Concept": "theories.protocol",
     "Concepts": "models.concepts",
     "ConceptClassifier": "models.classifier",
     "Lexicon": "composition.lexicon",

@@ -1,0 +1,75 @@
+"""A shrunk covariance, whose cost follows the smaller of its instances and its dimensions."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg
+
+from petfish.base.arrays import Array
+from petfish.theories.protocol import Context
+
+# With no shrinkage asked for, this share of the space's variance keeps the inverse in existence.
+LEAST_RIDGE = 1e-6
+
+
+class Covariance:
+    """Σ = ridge · I + FᵀF. With fewer rows than dimensions F is kept, and Σ is never built."""
+
+    def __init__(self, factor: Array, ridge: float) -> None:
+        self.width, self.ridge = factor.shape[1], ridge
+        self.factor = factor if len(factor) < self.width else None
+        inner = factor.T @ factor if self.factor is None else factor @ factor.T
+        inner[np.diag_indices_from(inner)] += ridge
+        self.root = linalg.cholesky(inner, lower=True, overwrite_a=True, check_finite=False)
+
+    def _solve(self, columns: Array) -> Array:
+        return np.asarray(linalg.solve_triangular(self.root, columns, lower=True, check_finite=False))
+
+    def squared_distances(self, offsets: Array, centres: Array | None = None) -> Array:
+        """Squared Mahalanobis lengths; with `centres`, offsets × centres squared distances."""
+        if centres is None:
+            return self.squared_distances(offsets, np.zeros((1, self.width)))[:, 0]
+        if self.factor is None:
+            return _squared_between(self._solve(offsets.T).T, self._solve(centres.T).T)
+        # Woodbury's identity.
+        spanned = _squared_between(*(self._solve(self.factor @ rows.T).T for rows in (offsets, centres)))
+        return np.maximum(_squared_between(offsets, centres) - spanned, 0) / self.ridge
+
+    @cached_property
+    def log_determinant(self) -> float:
+        unspanned = self.width - len(self.root)
+        return float(2 * np.log(np.diag(self.root)).sum() + (unspanned and unspanned * np.log(self.ridge)))
+
+    @cached_property
+    def inverse_trace(self) -> float:
+        unspanned = self.width - len(self.root)
+        inverse_root = linalg.lapack.dtrtri(self.root, lower=True)[0]
+        return float((inverse_root**2).sum() + (unspanned and unspanned / self.ridge))
+
+    def trace_against(self, other: "Covariance") -> float:
+        """tr(other⁻¹ Σ)."""
+        if self.factor is None:
+            return float(other.squared_distances(self.root.T).sum())
+        return float(other.squared_distances(self.factor).sum() + self.ridge * other.inverse_trace)
+
+    def dense(self) -> Array:
+        if self.factor is None:
+            return np.asarray(self.root @ self.root.T)
+        return np.asarray(self.factor.T @ self.factor + self.ridge * np.eye(self.width))
+
+
+def _squared_between(rows: Array, centres: Array) -> Array:
+    return np.stack([((rows - centre) ** 2).sum(axis=1) for centre in centres], axis=1)
+
+
+def shrunk_covariance(residuals: Array, centres: int, shrinkage: float, context: Context) -> Covariance:
+    """The covariance of residuals about `centres` fitted means, drawn toward the whole space's variance.
+
+    `shrinkage` is the number of imagined instances, for each dimension, that are spread as the space is.
+    So it fades as a concept's own instances come to outnumber the dimensions.
+    """
+    count, width = residuals.shape
+    imagined = shrinkage * width
+    total = max(count - centres + imagined, 1e-300)
+    variance = context.radius**2 / width
+    return Covariance(residuals / np.sqrt(total), variance * max(imagined / total, LEAST_RIDGE))

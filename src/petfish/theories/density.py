@@ -1,0 +1,101 @@
+"""A concept as a density matrix: the mixture of its instances' directions, kept as its eigenvectors."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from scipy import linalg
+from sklearn.utils.extmath import randomized_svd
+
+from petfish.base.arrays import Array
+from petfish.theories.protocol import Concept, Context, Theory
+
+NEGLIGIBLE = 1e-12
+# Up to this many times the rank, an exact decomposition costs no more than a randomised one.
+EXACT_UP_TO = 8
+
+
+def _directions(vectors: Array) -> Array:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
+
+
+def _eigen(factor: Array, rank: int) -> tuple[Array, Array]:
+    """The leading eigenvalues of FᵀF that aren't zero, and their eigenvectors as rows."""
+    if min(factor.shape) > EXACT_UP_TO * rank:
+        _, roots, vectors = randomized_svd(factor, rank, n_iter=4, random_state=0)
+        values = roots**2
+    else:
+        tall = len(factor) > factor.shape[1]
+        values, columns = np.linalg.eigh(factor.T @ factor if tall else factor @ factor.T)
+        values, vectors = values[::-1][:rank], columns.T[::-1][:rank]
+        vectors = vectors if tall else _directions(vectors @ factor)
+    kept = values > NEGLIGIBLE * max(values[0], NEGLIGIBLE)
+    return values[kept], vectors[kept]
+
+
+class Density(Concept):
+    def __init__(self, factor: Array, theory: "DensityTheory") -> None:
+        values, self.axes = _eigen(factor, theory.rank)
+        self.values, self.theory = values / values.sum(), theory
+        self.empty = len(values) == 0
+
+    def _scaled_factor(self) -> Array:
+        """F, with FᵀF the matrix scaled to a largest eigenvalue of 1."""
+        return np.asarray(np.sqrt(self.values / self.values.max(initial=0))[:, None] * self.axes)
+
+    def measure(self, vectors: Array) -> Array:
+        return np.asarray(((_directions(vectors) @ self._scaled_factor().T) ** 2).sum(axis=1))
+
+    def to_unit(self, scores: Array) -> Array:
+        return np.clip(scores, 0, 1)
+
+    def entailment(self, other: "Density") -> float:
+        if self.empty or other.empty:
+            return float(self.empty)
+        if self.theory.entailment == "entropy":
+            return 1 / (1 + self._relative_entropy(other))
+        ours, theirs = self._scaled_factor(), other._scaled_factor()
+        # B − A is zero outside the span of the two, so its eigenvalues are found inside it.
+        in_span = linalg.qr(np.vstack([ours, theirs]).T, mode="economic")[1]
+        a, b = in_span[:, : len(ours)], in_span[:, len(ours) :]
+        gaps = np.linalg.eigvalsh(b @ b.T - a @ a.T)
+        if self.theory.entailment == "loewner-error":
+            return float(
+                1 - np.linalg.norm(np.minimum(gaps, 0)) / np.linalg.norm(self.values / self.values[0])
+            )
+        total = np.abs(gaps).sum()
+        return float((1 + gaps.sum() / total) / 2) if total > 1e-9 else 1.0
+
+    def _relative_entropy(self, other: "Density") -> float:
+        floor = self.theory.mixing / self.axes.shape[1]
+        shares = self.values @ (self.axes @ other.axes.T) ** 2
+        cross = shares @ np.log((1 - self.theory.mixing) * other.values + floor) + (
+            1 - shares.sum()
+        ) * np.log(floor)
+        return max(float(self.values @ np.log(self.values) - cross), 0.0)
+
+    def __and__(self, other: "Density") -> "Density":
+        """√A B √A + √B A √B: positive, the same in either order, and the same in any basis."""
+        if self.empty or other.empty:
+            return self if self.empty else other
+        ours, theirs = (np.sqrt(part.values)[:, None] * part.axes for part in (self, other))
+        return Density(np.vstack([theirs @ self.axes.T @ ours, ours @ other.axes.T @ theirs]), self.theory)
+
+
+@dataclass(frozen=True)
+class DensityTheory(Theory):
+    entailment: Literal["entropy", "loewner-balance", "loewner-error"] = "entropy"
+    rank: int = field(default=64, metadata={"least": 1})
+    mixing: float = field(default=0.01, metadata={"least": 1e-12, "most": 1})
+
+    def learn(self, vectors: Array, context: Context) -> Density:
+        return Density(_directions(vectors), self)
+
+    @property
+    def pools_instances(self) -> bool:
+        return False
+
+    @property
+    def measure_key(self) -> "DensityTheory":
+        return DensityTheory(rank=self.rank)

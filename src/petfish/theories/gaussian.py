@@ -1,0 +1,69 @@
+"""The prototype theory: a concept is a centre and a way to measure distance (Ebert and Pavlick 2019)."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from scipy import linalg
+from scipy.special import logsumexp
+
+from petfish.base.arrays import Array
+from petfish.theories.covariance import Covariance, shrunk_covariance
+from petfish.theories.protocol import Concept, Context, Theory
+
+Rule = Literal["prototype", "mean", "kl"]
+
+
+class Gaussian(Concept):
+    def __init__(self, mean: Array, covariance: Covariance, rule: Rule) -> None:
+        self.mean, self.covariance, self.rule = mean, covariance, rule
+
+    def measure(self, vectors: Array) -> Array:
+        """The logarithm of Eq. 7: the density here over the density at the prototype."""
+        return -self.covariance.squared_distances(vectors - self.mean) / 2
+
+    def pool(self, typicalities: Array) -> float:
+        return float(logsumexp(typicalities) - np.log(len(typicalities)))
+
+    def entailment(self, other: "Gaussian") -> float:
+        if self.rule == "mean":
+            return super().entailment(other)
+        at_prototype = float(other.typicality(self.mean[None])[0])
+        if self.rule == "prototype":
+            return at_prototype
+        ours, theirs = self.covariance, other.covariance
+        shape = ours.trace_against(theirs) - ours.width + theirs.log_determinant - ours.log_determinant
+        return min(at_prototype - shape / 2, 0.0)
+
+    def __and__(self, other: "Gaussian") -> "Gaussian":
+        """The product of the densities, which is a Gaussian with membership 1 at its own mode."""
+        ours, theirs = self.covariance.dense(), other.covariance.dense()
+        gain = linalg.solve(ours + theirs, ours, assume_a="pos").T
+        product = gain @ theirs
+        factor = linalg.cholesky((product + product.T) / 2)
+        both = Gaussian(self.mean + gain @ (other.mean - self.mean), Covariance(factor, 0.0), self.rule)
+        both.instances = both.mean[None]
+        return both
+
+
+@dataclass(frozen=True)
+class GaussianTheory(Theory):
+    entailment: Rule = "prototype"
+    shrinkage: float = field(default=0.25, metadata={"least": 0})
+
+    def learn(self, vectors: Array, context: Context) -> Gaussian:
+        mean = vectors.mean(axis=0)
+        concept = Gaussian(
+            mean, shrunk_covariance(vectors - mean, 1, self.shrinkage, context), self.entailment
+        )
+        if self.pools_instances:
+            concept.instances = vectors
+        return concept
+
+    @property
+    def pools_instances(self) -> bool:
+        return self.entailment == "mean"
+
+    @property
+    def measure_key(self) -> "GaussianTheory":
+        return GaussianTheory(shrinkage=self.shrinkage)

@@ -1,0 +1,118 @@
+"""The questions that every theory answers. Tasks know these, and never a theory's class."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.special import softmax
+
+from petfish.base.arrays import Array
+
+
+@dataclass(eq=False)
+class Context:
+    """What a concept may know beyond its own instances: all training vectors, and no label."""
+
+    background: Array
+    features: Sequence[str] | Array | None = None
+    seed: int = 0
+    # Where a theory keeps what it computes from the background, for its other concepts to use.
+    _memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def mean(self) -> Array:
+        return np.asarray(self.background.mean(axis=0))
+
+    @cached_property
+    def radius(self) -> float:
+        """The background's RMS distance from its mean: the unit of length in this space."""
+        blocks = np.array_split(self.background, 1 + self.background.size // 2**22)
+        squares = sum(float(((block - self.mean) ** 2).sum()) for block in blocks)
+        return (squares / len(self.background)) ** 0.5 or 1.0
+
+
+class Concept(ABC):
+    """Typicality and entailment are computed on a scale that doesn't underflow, by default a logarithm.
+
+    `membership` and `entails` are the same answers, in the same order, mapped to [0, 1].
+    """
+
+    # Kept by concepts whose entailment pools their instances' typicality in the other concept.
+    instances: Array
+    empty = False
+
+    @abstractmethod
+    def measure(self, vectors: Array) -> Array:
+        """The costly part of typicality, which theories with the same `measure_key` share."""
+
+    def grade(self, measures: Array) -> Array:
+        return measures
+
+    def pool(self, typicalities: Array) -> float:
+        """How far a concept entails this one, given its instances' typicality here."""
+        return float(typicalities.mean())
+
+    def to_unit(self, scores: Array) -> Array:
+        return np.exp(np.minimum(scores, 0))
+
+    def typicality(self, vectors: Array) -> Array:
+        return self.grade(self.measure(vectors))
+
+    def membership(self, vectors: Array) -> Array:
+        return self.to_unit(self.typicality(vectors))
+
+    def log_membership(self, vectors: Array) -> Array:
+        return np.minimum(self.typicality(vectors), 0)
+
+    def entailment(self, other: Any) -> float:
+        # What has no members entails anything.
+        return np.inf if self.empty else float(other.pool(other.typicality(self.instances)))
+
+    def entails(self, other: Any) -> float:
+        return 1.0 if self.empty else float(other.to_unit(np.array(self.entailment(other))))
+
+    def definition(self) -> str | None:
+        """The concept in words, where the theory has them."""
+        return None
+
+    def __and__(self, other: Any) -> "Concept":
+        return Product(self, other)
+
+
+class Product(Concept):
+    """The conjunction for theories with none of their own: the product of the memberships."""
+
+    def __init__(self, first: Concept, second: Concept) -> None:
+        self.parts = first, second
+        self.instances = np.vstack([first.instances, second.instances])
+
+    def measure(self, vectors: Array) -> Array:
+        return self.parts[0].log_membership(vectors) + self.parts[1].log_membership(vectors)
+
+    def entailment(self, other: Any) -> float:
+        """The parts' instances stand for the conjunction, each weighted by its membership of it."""
+        weights = softmax(np.maximum(self.measure(self.instances), np.finfo(float).min))
+        return float(np.average(other.typicality(self.instances), weights=weights))
+
+
+class Theory(ABC):
+    """A frozen dataclass whose fields are its settings."""
+
+    # An all-or-none answer is already a decision, so no threshold is fitted to it.
+    crisp_membership: ClassVar[bool] = False
+    crisp_entailment: ClassVar[bool] = False
+
+    @abstractmethod
+    def learn(self, vectors: Array, context: Context) -> Concept: ...
+
+    @property
+    def pools_instances(self) -> bool:
+        """Whether entailment is `Concept.pool`, so that each instance need be scored only once."""
+        return True
+
+    @property
+    def measure_key(self) -> Hashable:
+        return self

@@ -14,8 +14,9 @@ from petfish.spaces.pca import Pca, most_components
 from petfish.spaces.ppmi import Ppmi
 from petfish.spaces.step import Rows, Step, as_vectors
 from petfish.spaces.unit import Unit
+from petfish.spaces.vae import Vae
 
-STEPS: dict[str, type[Step]] = {"raw": Step, "unit": Unit, "ppmi": Ppmi, "pca": Pca}
+STEPS: dict[str, type[Step]] = {"raw": Step, "unit": Unit, "ppmi": Ppmi, "pca": Pca, "vae": Vae}
 DEFAULT_DIMENSIONS = 64
 
 

@@ -6,6 +6,8 @@ from typing import Any
 from petfish.base.errors import PetfishError, PetfishWarning
 from petfish.base.version import __version__
 
+__all__ = ["PetfishError", "PetfishWarning", "__version__"]
+
 # Imported on first use, so that `petfish --help` loads no numerical library.
 _HOMES = {
     "load": "api.load",
@@ -31,3 +33,7 @@ def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"petfish.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'petfish' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "geometry", *_HOMES]

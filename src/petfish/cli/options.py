@@ -8,6 +8,14 @@ import typer
 if TYPE_CHECKING:
     from petfish.report.results import Results
 
+THEORY_HELP = (
+    "hull-strict, hull-soft, hull, gaussian, resemblance, exemplar, mixture, box or density, with settings "
+    "as in exemplar:metric=cityblock; or your own module:Class."
+)
+SPACE_HELP = (
+    "Steps joined by +: raw, unit, ppmi, pca:D, vae:D. Default: raw for named features, else unit+pca:64."
+)
+
 Data = Annotated[
     str,
     typer.Argument(metavar="DATA", help="Instances: an .npz, a table, or a folder of images per label."),
@@ -23,6 +31,16 @@ Taxonomies = Annotated[
 ]
 Senses = Annotated[
     str, typer.Option(metavar="first|grounded|all", help="Which of a word's WordNet senses count.")
+]
+Pairs = Annotated[
+    list[str] | None,
+    typer.Option(metavar="P", help="Judged word pairs: a file, `wbless` or `hyperlex`. Repeatable."),
+]
+Shuffle = Annotated[
+    int, typer.Option(metavar="N", min=0, help="Add each score's mean over N runs with shuffled vectors.")
+]
+MaxQueries = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="Score at most N instances of a concept. Default: all.")
 ]
 
 # How DATA is read. They are the keyword arguments of `petfish.load`.

@@ -13,6 +13,11 @@ LEVEL = 0.95
 FEWEST_CLUSTERS = 8
 
 
+def has_enough(*clusters: ArrayLike) -> bool:
+    named = np.array(clusters)
+    return min(len(np.unique(named)), named.shape[1]) >= FEWEST_CLUSTERS
+
+
 def cluster_weights(rng: np.random.Generator, *clusters: ArrayLike) -> Array | None:
     """Resamples × observations, or None where there are too few clusters for an interval.
 
@@ -20,9 +25,9 @@ def cluster_weights(rng: np.random.Generator, *clusters: ArrayLike) -> Array | N
     clusters are drawn with replacement, and an observation weighs the product of its clusters' counts
     (the pigeonhole bootstrap). The arrays share their names, so a word is one cluster in either role.
     """
-    names, codes = np.unique(np.array(clusters), return_inverse=True)
-    if len(names) < FEWEST_CLUSTERS:
+    if not has_enough(*clusters):
         return None
+    names, codes = np.unique(np.array(clusters), return_inverse=True)
     codes = codes.reshape(len(clusters), -1)
     counts = rng.multinomial(len(names), np.full(len(names), 1 / len(names)), RESAMPLES).astype(float)
     weights = counts[:, codes[0]]

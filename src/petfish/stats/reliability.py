@@ -9,7 +9,7 @@ HALVINGS = 100
 
 
 def noise_ceiling(ratings: Array, weights: Array, rng: np.random.Generator) -> Array:
-    """The square root of the split-half reliability, Spearman–Brown corrected, under each weighting of items.
+    """The root of the split-half reliability, Spearman–Brown corrected, for each weighting of the items.
 
     `ratings` is items × raters, with NaN for a missing rating. The halves' ρ is averaged over random halvings.
     """

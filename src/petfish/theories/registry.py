@@ -51,6 +51,14 @@ def theory_name(spec: Any) -> str:
     return spec if isinstance(spec, str) else (spec if isinstance(spec, type) else type(spec)).__name__
 
 
+def named_theories(specs: list[Any]) -> dict[str, Theory]:
+    named: dict[str, Theory] = {}
+    for spec in specs:
+        name = theory_name(spec)
+        named[f"{name} {len(named) + 1}" if name in named else name] = make_theory(spec)
+    return named
+
+
 def theory_settings(theory: Theory) -> dict[str, Any]:
     """Defaults too, so that a result records every setting that it rests on."""
     return dataclasses.asdict(theory) if dataclasses.is_dataclass(theory) else {}

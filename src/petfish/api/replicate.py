@@ -1,0 +1,44 @@
+"""`petfish.replicate`."""
+
+from petfish.api.compare import Paths, design_settings, make_design, read_pair_sets
+from petfish.api.load import load
+from petfish.base.errors import PetfishError, import_extra
+from petfish.base.files import PathLike
+from petfish.base.options import check_choices, check_count
+from petfish.base.parallel import limit_threads
+from petfish.data.instances import Instances
+from petfish.replications import coecke2015, ebert2019
+from petfish.report.results import Results
+
+
+def replicate(
+    paper: str,
+    data: Instances | PathLike | None = None,
+    *,
+    pairs: Paths = None,
+    senses: str = "grounded",
+    shuffle: int = 3,
+    max_queries: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Results:
+    """Recomputes a paper's tables: `coecke2015` as it stands, or `ebert2019` on ImageNet vectors."""
+    (paper,) = check_choices("paper", str(paper), ["ebert2019", "coecke2015"])
+    if paper == "coecke2015":
+        if data is not None or pairs:
+            raise PetfishError("coecke2015 takes no DATA and no --pairs: the paper prints its own data")
+        return Results("replicate", {"paper": paper}, coecke2015.replicate())
+
+    if data is None:
+        raise PetfishError("ebert2019 needs DATA: vectors or photographs labelled with ImageNet ids")
+    import_extra("torch", "torch", "ebert2019's VAE")
+    check_count("shuffle", shuffle, least=0)
+    pair_sets = read_pair_sets(pairs or ["wbless", "hyperlex"])
+    with limit_threads(jobs):
+        design = make_design(load(data, jobs=jobs), "wordnet", senses, seed, max_queries)
+        findings = ebert2019.replicate(design, pair_sets, shuffle)
+    return Results(
+        "replicate",
+        {"paper": paper, **design_settings(design, pair_sets, senses), "shuffle": shuffle},
+        findings,
+    )

@@ -1,0 +1,26 @@
+"""Checks of the options that the public functions share."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+from petfish.base.errors import PetfishError
+
+
+def as_list(value: Any) -> list[Any]:
+    """A repeatable option's values, each once. None is no value, and a lone value is one."""
+    values = list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+    return [item for index, item in enumerate(values) if item not in values[:index]]
+
+
+def check_choices(what: str, value: Any, choices: Sequence[str]) -> list[str]:
+    chosen = as_list([str(item).strip().lower() for item in as_list(value)])
+    for item in chosen:
+        if item not in choices:
+            raise PetfishError(f"unknown {what} {item!r}; choose from {', '.join(choices)}")
+    return chosen
+
+
+def check_count(what: str, value: Any, least: int) -> None:
+    if value is not None and not (isinstance(value, Integral) and int(value) >= least):
+        raise PetfishError(f"{what} must be a whole number, {least} or more, not {value!r}")

@@ -1,0 +1,14 @@
+from pathlib import Path
+
+import petfish
+from petfish.cli import options
+
+
+def command(
+    as_json: options.Json = False,
+    out: options.Out = Path("petfish-demo"),
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+) -> None:
+    """Compare the theories on bundled photographs, and compose a pet fish."""
+    options.finish(petfish.demo(seed=seed, jobs=jobs), as_json, out)

@@ -1,0 +1,75 @@
+"""What a reader must know to trust a comparison, worked out from the run itself."""
+
+import numpy as np
+
+from petfish.base.errors import listing
+from petfish.evaluation.baselines import CEILING
+from petfish.evaluation.scoreboard import Scoreboard
+from petfish.evaluation.study import Design
+from petfish.stats.bootstrap import FEWEST_CLUSTERS
+from petfish.theories.protocol import Theory
+
+# All-or-none theories are explained when fewer of their scores than this are above zero.
+SELDOM_INSIDE = 0.1
+
+
+def about_design(design: Design) -> list[str]:
+    notes = []
+    names = design.instances.classes
+    if single := [name for name, rows in zip(names, design.split.test, strict=True) if not len(rows)]:
+        notes.append(
+            f"{len(single)} of {len(names)} labels have one instance, which is used for training only: {listing(single)}."
+        )
+    if design.max_queries:
+        notes.append(f"At most {design.max_queries} instances of a concept are scored (--max-queries).")
+    return notes
+
+
+def about_regions(
+    boards: list[Scoreboard], theories: dict[str, dict[str, Theory]], dimensions: dict[str, int]
+) -> list[str]:
+    shares: dict[str, float] = {}
+    crisp: dict[str, None] = {}
+    for space, named in theories.items():
+        for name in [name for name, theory in named.items() if theory.crisp_membership]:
+            scores = [np.asarray(board.judged[name].scores) for board in boards if board.space == space]
+            shares[space] = max(shares.get(space, 0), float(np.mean(np.concatenate(scores) != 0)))
+            crisp[name] = None
+    seldom = [
+        f"{share:.1%} of cases in {space} ({dimensions[space]} dimensions)"
+        for space, share in shares.items()
+        if share < SELDOM_INSIDE
+    ]
+    if not seldom:
+        return []
+    return [
+        f"Expect chance, or a constant answer, from {' and '.join(crisp)}: anything fell inside a hull in only "
+        f"{listing(seldom, 10)}. A new point almost never lies inside a hull above about 16 dimensions, or with "
+        "few instances. `hull` grades by distance, and works at any dimension."
+    ]
+
+
+def about_scores(boards: list[Scoreboard]) -> list[str]:
+    notes, too_few = [], []
+    for board in {board.trial: board for board in boards}.values():
+        trial, metrics = board.trial, next(iter(board.judged.values())).metrics
+        parts = [category for (category, _), values in metrics.items() if category and len(values) == 1]
+        if len(trial.weights) == 1:
+            too_few.append(trial.title)
+        elif parts:
+            too_few.append(f"{listing(parts)} in {trial.title}")
+        if CEILING in board.judged and CEILING not in board.headlines:
+            notes.append(
+                f"{trial.dataset}: a noise ceiling needs each rater's ratings, from two or more raters."
+            )
+    if too_few:
+        notes.append(
+            f"Too few items for an interval (it takes {FEWEST_CLUSTERS} concepts, words, pairs or rated items): "
+            f"{'; '.join(too_few)}."
+        )
+    if any(board.trial.protocol == "paper" for board in boards):
+        notes.append(
+            "The paper protocol leaks the taxonomy: label-overlap and size see no stimulus. Only a score above "
+            "theirs, or one under the controlled protocol, is evidence for a theory."
+        )
+    return notes

@@ -1,0 +1,126 @@
+"""Every theory on every trial, in every space."""
+
+from typing import Any
+
+import pandas as pd
+
+from petfish.base.findings import Findings
+from petfish.evaluation import caveats
+from petfish.evaluation.answers import Answers, Questions, answer
+from petfish.evaluation.baselines import SIMILARITY, Similarity
+from petfish.evaluation.plan import Plan
+from petfish.evaluation.scoreboard import Scoreboard
+from petfish.evaluation.study import Sample, Study
+from petfish.evaluation.trial import Judged, Trial
+from petfish.evaluation.verdict import verdict
+from petfish.spaces.space import fit_space
+from petfish.theories.protocol import Theory
+
+DIFFERENCE_KEYS = [
+    "theory",
+    "rival",
+    "space",
+    "task",
+    "dataset",
+    "protocol",
+    "metric",
+    "value",
+    "low",
+    "high",
+    "p",
+]
+
+
+def run_comparison(
+    plan: Plan, theories: dict[str, dict[str, Theory]], shuffles: int = 0, scheduler: str | None = None
+) -> Findings:
+    """`theories` holds, for each space, the theories to score there by name."""
+    design, questions = plan.design, Questions()
+    for trial in plan.trials:
+        trial.ask(questions)
+
+    boards, space_rows, definitions, notes = (
+        [],
+        [],
+        [],
+        [*design.taxonomy.notes, *caveats.about_design(design)],
+    )
+    fitted: dict[Any, Any] = {}
+    for spec, named in theories.items():
+        space = fit_space(
+            spec, design.instances.vectors, design.training_rows, seed=design.seed, fitted=fitted
+        )
+        space_rows.append({"space": spec, "dimensions": space.dimensions, **space.diagnostics})
+        notes += space.notes
+        study = Study.of(design, space)
+        contenders = [*named.values(), Similarity()]
+        answers = answer(study, contenders, questions, f"Scoring concepts in {spec}", scheduler)
+        here = [
+            Scoreboard(trial, spec, _judge(trial, named, answers, resample=True)) for trial in plan.trials
+        ]
+        for run in range(shuffles):
+            answers = answer(
+                study.shuffled(run), contenders, questions, f"Shuffle {run + 1} in {spec}", scheduler
+            )
+            for board in here:
+                board.shuffles.append(_judge(board.trial, named, answers, resample=False))
+        boards += here
+        definitions += _definitions(plan, study, spec, named)
+
+    dimensions = {row["space"]: row["dimensions"] for row in space_rows}
+    notes += [
+        *plan.remarks.notes,
+        *caveats.about_regions(boards, theories, dimensions),
+        *caveats.about_scores(boards),
+    ]
+    tables = {
+        "differences": pd.DataFrame(
+            [row for board in boards for row in board.difference_rows()], columns=DIFFERENCE_KEYS
+        ),
+        "spaces": pd.DataFrame(space_rows),
+        "unscored": pd.DataFrame(
+            plan.remarks.unscored, columns=["dataset", "protocol", "first", "second", "reason"]
+        ),
+    }
+    if definitions:
+        tables["definitions"] = pd.DataFrame(definitions)
+    for name in dict.fromkeys(trial.table for trial in plan.trials):
+        tables[name] = pd.concat(
+            [board.case_scores() for board in boards if board.trial.table == name], ignore_index=True
+        )
+    return Findings(
+        [row for board in boards for row in board.rows()],
+        tables,
+        [verdict([board for board in boards if board.trial is trial]) for trial in plan.trials],
+        list(dict.fromkeys(notes)),
+        # The last space stays in memory, for the report to explore.
+        {"design": design, "study": study, "space": spec, "theories": named},
+    )
+
+
+def _judge(trial: Trial, theories: dict[str, Theory], answers: Answers, resample: bool) -> dict[str, Judged]:
+    weights = trial.weights if resample else trial.weights[:1]
+    *scores, similarity = trial.scores(answers)
+    judged = {
+        name: trial.judge(row, weights, theory)
+        for (name, theory), row in zip(theories.items(), scores, strict=True)
+    }
+    judged |= trial.baselines(weights)
+    if trial.shows_similarity:
+        judged[SIMILARITY] = trial.judge(similarity, weights)
+    return judged
+
+
+def _definitions(plan: Plan, study: Study, space: str, theories: dict[str, Theory]) -> list[dict[str, str]]:
+    """On named features, what each theory that has definitions makes of each concept above the labels."""
+    if study.features is None:
+        return []
+    taxonomy, context, found = plan.design.taxonomy, study.context(), []
+    words = [word for word in taxonomy.concepts() if plan.design.count(taxonomy.labels_of(word), "train") > 1]
+    for name, theory in theories.items():
+        for word in words:
+            concept = theory.learn(study.vectors(study.rows(Sample(taxonomy.labels_of(word)))), context)
+            if (definition := concept.definition()) is None:
+                break
+            found.append({"theory": name, "space": space, "concept": word, "definition": definition})
+    return found

@@ -1,0 +1,96 @@
+"""One trial's outcome in one space, as rows, paired differences and each case's scores."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from petfish.base.findings import Row
+from petfish.evaluation.baselines import CEILING, is_baseline
+from petfish.evaluation.trial import Judged, Trial
+from petfish.stats.bootstrap import Difference, interval, paired_differences
+
+
+def _number(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
+
+
+@dataclass
+class Scoreboard:
+    trial: Trial
+    space: str
+    # Theories first, then baselines.
+    judged: dict[str, Judged]
+    shuffles: list[dict[str, Judged]] = field(default_factory=list)
+
+    @property
+    def _place(self) -> Row:
+        trial = self.trial
+        return {"space": self.space, "task": trial.task, "dataset": trial.dataset, "protocol": trial.protocol}
+
+    @cached_property
+    def headlines(self) -> dict[str, float]:
+        """Each contender's score on the trial's main metric, where it is defined."""
+        values = {name: one.metrics[None, self.trial.headline][0] for name, one in self.judged.items()}
+        return {name: float(value) for name, value in values.items() if np.isfinite(value)}
+
+    @property
+    def ranked_theories(self) -> list[str]:
+        names = [name for name in self.headlines if not is_baseline(name) and name != CEILING]
+        return sorted(names, key=lambda name: -self.headlines[name])
+
+    def rows(self) -> list[Row]:
+        rows = []
+        for name, judged in self.judged.items():
+            for (category, metric), values in judged.metrics.items():
+                low, high = interval(values[1:] if len(values) > 1 else None)
+                row = {"theory": name, **self._place, "category": category, "metric": metric}
+                row |= {
+                    "value": _number(values[0]),
+                    "low": low,
+                    "high": high,
+                    "n": self.trial.counts[category],
+                }
+                if self.shuffles:
+                    runs = np.array([run[name].metrics[category, metric][0] for run in self.shuffles])
+                    row["shuffled"] = float(np.nanmean(runs)) if np.isfinite(runs).any() else None
+                rows.append(row)
+        return rows
+
+    @cached_property
+    def differences(self) -> dict[tuple[str, str], Difference]:
+        """Each theory less each lower one, and less each baseline, corrected as one family."""
+        if len(self.trial.weights) == 1:
+            return {}
+        theories = self.ranked_theories
+        names = theories + [name for name in self.headlines if is_baseline(name)]
+        pairs = [
+            (first, second) for first, second in combinations(range(len(names)), 2) if first < len(theories)
+        ]
+        if not pairs:
+            return {}
+        values = np.array([self.judged[name].metrics[None, self.trial.headline] for name in names])
+        found = paired_differences(values[:, 0], values[:, 1:], pairs)
+        return {(names[first], names[second]): one for (first, second), one in zip(pairs, found, strict=True)}
+
+    def difference_rows(self) -> list[Row]:
+        return [
+            {
+                "theory": first,
+                "rival": second,
+                **self._place,
+                "metric": self.trial.headline,
+                **vars(difference),
+            }
+            for (first, second), difference in self.differences.items()
+        ]
+
+    def case_scores(self) -> pd.DataFrame:
+        cases = self.trial.cases()
+        scores = {f"score:{name}": one.scores for name, one in self.judged.items() if one.scores is not None}
+        said = {
+            f"said:{name}": pd.array(one.said) for name, one in self.judged.items() if one.said is not None
+        }
+        return pd.concat([pd.DataFrame(self._place, cases.index), cases, pd.DataFrame(scores | said)], axis=1)

@@ -1,0 +1,1 @@
+"""One file a task. Each makes the trials that the inputs allow."""

@@ -1,0 +1,165 @@
+"""Table 2 of Ebert and Pavlick (2019), printed beside recomputed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from petfish.base.arrays import Array
+from petfish.base.errors import PetfishError
+from petfish.base.findings import Findings, Row
+from petfish.data.judgements import Pairs
+from petfish.evaluation.baselines import MAJORITY, OVERLAP, SIZE
+from petfish.evaluation.compare import run_comparison
+from petfish.evaluation.plan import Plan
+from petfish.evaluation.study import Design
+from petfish.evaluation.tasks.entailment import GradedEntailment
+from petfish.stats import metrics
+from petfish.stats.splits import stream
+from petfish.theories.registry import named_theories
+
+PAPERS_GAUSSIAN = "gaussian:shrinkage=0"
+PLANE, PROJECTED, WIDE = "unit+vae:2", "unit+vae:64+pca:2", "unit+vae:64"
+RANDOM_RANKINGS = 1000
+
+DECISIONS = ("accuracy", "precision", "recall", "f1")
+COLUMNS = {
+    **{f"WBLESS {metric}": ("entailment", metric) for metric in DECISIONS},
+    "HyperLex spearman": ("graded-entailment", "spearman"),
+    **{f"ImageNet {metric}": ("categorization", metric) for metric in DECISIONS},
+}
+
+
+@dataclass(frozen=True)
+class Model:
+    theory: str
+    space: str
+    # In the order of COLUMNS. The strict hull's row stops after HyperLex.
+    printed: tuple[float | None, ...]
+
+
+NOT_PRINTED = (None,) * 5
+TABLE_2 = {
+    "Random": Model(MAJORITY, PLANE, (0.70, 0.70, 1.00, 0.82, 0, 0.50, 0.50, 1.00, 0.67)),
+    "Classical (strict), d=2": Model("hull-strict", PLANE, (0.81, 0.99, 0.72, 0.83, 0.55)),
+    "Classical (soft), d=2": Model(
+        "hull-soft", PLANE, (0.90, 0.95, 0.89, 0.92, 0.55, 0.55, 0.52, 1.00, 0.69)
+    ),
+    "Classical (soft), d=64 to 2": Model(
+        "hull-soft", PROJECTED, (0.87, 0.90, 0.90, 0.90, 0.51, 0.50, 0.50, 1.00, 0.67)
+    ),
+    "Prototype, d=2": Model(PAPERS_GAUSSIAN, PLANE, (0.67, 0.67, 0.97, 0.80, 0.08, 0.59, 0.56, 0.90, 0.67)),
+    "Prototype, d=64 to 2": Model(
+        PAPERS_GAUSSIAN, PROJECTED, (0.67, 0.67, 0.98, 0.80, 0.04, 0.50, 0.50, 1.00, 0.67)
+    ),
+    "Prototype, d=64": Model(PAPERS_GAUSSIAN, WIDE, (0.76, 0.76, 0.95, 0.84, 0.20, 0.72, 0.66, 0.92, 0.77)),
+}
+CONTROLS = {
+    "Label overlap (no images)": Model(OVERLAP, PLANE, NOT_PRINTED),
+    "Label count ratio (no images)": Model(SIZE, PLANE, NOT_PRINTED),
+}
+VAE_FIGURES = {"active_dimensions": "active dimensions", "r2": "held-out R²", "pca_r2": "PCA's held-out R²"}
+
+COLUMN_NOTES = {
+    "entailment": "WBLESS has 1,668 pairs, not the printed 1,168. The paper reports 463 with images, close to what "
+    "WordNet's first sense gives (--senses first), but its authors' result files hold 776. They chose the "
+    "threshold on the pairs that they scored; here it is cross-validated.",
+    "graded-entailment": "HyperLex has no threshold to choose. ImageNet's 1,000 classes cover 362 of its noun pairs, "
+    "as printed.",
+    "categorization": "The paper has about 1,000 training photographs a class, and tests on 100. With only a few, a "
+    "hull holds few new members and an unshrunk Gaussian is almost flat.",
+}
+CELL_NOTES = {
+    (MAJORITY, "entailment"): "The paper's Random row always says yes: its recall is 1.",
+    (MAJORITY, "categorization"): "The paper's Random row always says yes: its recall is 1.",
+    (MAJORITY, "graded-entailment"): f"Random's ρ is the mean over {RANDOM_RANKINGS:,} random rankings.",
+    (
+        "hull-strict",
+        "graded-entailment",
+    ): "The paper prints the soft hull's ρ for the strict one too. Here the "
+    "strict hull is ranked by its own yes or no.",
+}
+GENERAL_NOTES = [
+    "The paper's encoder is Inception v3. ResNet-50 also gives 2,048 numbers and was also trained on ImageNet's "
+    "labels; with either, the encoder has seen the classes that are scored.",
+    "The VAE's input is made unit length, centred and scaled to a mean variance of 1, without which it collapses. "
+    "The paper's unnamed projection from 64 dimensions to 2 is PCA.",
+    "Eq. 7 is a similarity, so a member is at or above the threshold, though the paper prints ≤. Soft entailment "
+    "is Eq. 3, the share of C1's instances inside C2; the paper's prose has the two swapped.",
+]
+
+
+def replicate(design: Design, pair_sets: list[Pairs], shuffles: int) -> Findings:
+    if len({pairs.graded for pairs in pair_sets}) < len(pair_sets):
+        raise PetfishError(
+            "Table 2 takes one set of binary pairs (WBLESS) and one of graded pairs (HyperLex)"
+        )
+    specs: dict[str, list[str]] = {}
+    for model in TABLE_2.values():
+        if model.theory != MAJORITY:
+            specs.setdefault(model.space, []).append(model.theory)
+    # The plane goes last: the report explores the last space, as the paper's Figure 1 does this one.
+    theories = {space: named_theories(specs[space]) for space in (WIDE, PROJECTED, PLANE)}
+    plan = Plan(design, pair_sets, None, [], ["paper"])
+    found = run_comparison(plan, theories, shuffles)
+
+    scores = {
+        (row["theory"], row["space"], row["task"], row["metric"]): row
+        for row in found.rows
+        if not row["category"]
+    }
+    for trial in plan.trials:
+        if isinstance(trial, GradedEntailment):
+            key = MAJORITY, PLANE, trial.task, trial.headline
+            scores[key] = scores[key] | {"value": _random_rho(trial.truth, design.seed)}
+    rows = [
+        *_cells("Table 2", TABLE_2, scores),
+        *_cells("Controls", CONTROLS, scores),
+        *_vae_rows(found.tables["spaces"]),
+    ]
+    notes = [*dict.fromkeys(row["note"] for row in rows if row["note"]), *GENERAL_NOTES, *found.notes]
+    tables = {"scores": pd.DataFrame(found.rows), **found.tables}
+    return Findings(rows, tables, found.verdict, notes, found.exhibits)
+
+
+def _random_rho(people: Array, seed: int) -> float:
+    rng, ones = stream(seed, "random rankings"), np.ones((1, len(people)))
+    return float(
+        np.mean([metrics.spearman(rng.random(len(people)), people, ones) for _ in range(RANDOM_RANKINGS)])
+    )
+
+
+def _cells(table: str, models: dict[str, Model], scores: dict[tuple[str, ...], Row]) -> list[Row]:
+    cells = []
+    for name, model in models.items():
+        for (column, (task, metric)), printed in zip(COLUMNS.items(), model.printed, strict=False):
+            score = scores.get((model.theory, model.space, task, metric), {})
+            note = CELL_NOTES.get((model.theory, task), COLUMN_NOTES[task])
+            cells.append(
+                {
+                    "table": table,
+                    "row": name,
+                    "column": column,
+                    "printed": printed,
+                    "value": score.get("value"),
+                }
+                | {"note": note if score else f"The inputs allow no {task}."}
+                | {key: score.get(key) for key in ("low", "high", "n", "shuffled")}
+            )
+    return cells
+
+
+def _vae_rows(spaces: pd.DataFrame) -> list[Row]:
+    by_space = spaces.set_index("space")
+    return [
+        {
+            "table": "VAE",
+            "row": name,
+            "column": column,
+            "printed": None,
+            "value": float(by_space.at[space, key]),
+        }
+        | dict.fromkeys(("note", "low", "high", "n", "shuffled"))
+        for name, space in {"d=2": PLANE, "d=64": WIDE}.items()
+        for key, column in VAE_FIGURES.items()
+    ]

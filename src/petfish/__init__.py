@@ -16,6 +16,8 @@ _HOMES = {
     "demo": "api.demo",
     "learn": "api.learn",
     "load_model": "api.learn",
+    "classify": "api.learn",
+    "entails": "api.learn",
     "compose": "api.compose",
     "combine": "api.combine",
     "replicate": "api.replicate",

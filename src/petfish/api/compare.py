@@ -1,12 +1,11 @@
 """`petfish.compare`."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from petfish.api.load import load
 from petfish.base.errors import PetfishError
 from petfish.base.files import PathLike
-from petfish.base.options import as_list, check_choices, check_count
+from petfish.base.options import Names, Paths, as_list, check_choices, check_count
 from petfish.base.parallel import check_scheduler, limit_threads
 from petfish.data.instances import Instances
 from petfish.data.judgement_files import read_pairs, read_typicality
@@ -20,9 +19,6 @@ from petfish.report.results import Results
 from petfish.spaces.space import check_space, default_space
 from petfish.stats.splits import split_instances, stream
 from petfish.theories.registry import THEORIES, named_theories, theory_settings
-
-Paths = PathLike | Sequence[PathLike] | None
-Names = str | Sequence[str] | None
 
 
 def compare(

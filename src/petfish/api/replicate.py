@@ -1,10 +1,10 @@
 """`petfish.replicate`."""
 
-from petfish.api.compare import Paths, design_settings, make_design, read_pair_sets
+from petfish.api.compare import design_settings, make_design, read_pair_sets
 from petfish.api.load import load
 from petfish.base.errors import PetfishError, import_extra
 from petfish.base.files import PathLike
-from petfish.base.options import check_choices, check_count
+from petfish.base.options import Paths, check_choices, check_count
 from petfish.base.parallel import limit_threads
 from petfish.data.instances import Instances
 from petfish.replications import coecke2015, ebert2019

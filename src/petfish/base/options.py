@@ -5,6 +5,10 @@ from numbers import Integral
 from typing import Any
 
 from petfish.base.errors import PetfishError
+from petfish.base.files import PathLike
+
+Paths = PathLike | Sequence[PathLike] | None
+Names = str | Sequence[str] | None
 
 
 def as_list(value: Any) -> list[Any]:

@@ -20,6 +20,10 @@ Data = Annotated[
     str,
     typer.Argument(metavar="DATA", help="Instances: an .npz, a table, or a folder of images per label."),
 ]
+Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A file made by `petfish learn`.")]
+OwnTheory = Annotated[
+    str | None, typer.Option(metavar="module:Class", help="Your own theory, if MODEL was learned with one.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
 Out = Annotated[Path | None, typer.Option("--out", "-o", metavar="DIR", help="Write the results here.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same numbers.")]

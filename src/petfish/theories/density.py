@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 from scipy import linalg
-from sklearn.utils.extmath import randomized_svd
 
 from petfish.base.arrays import Array
 from petfish.theories.protocol import Concept, Context, Theory
@@ -23,6 +22,8 @@ def _directions(vectors: Array) -> Array:
 def _eigen(factor: Array, rank: int) -> tuple[Array, Array]:
     """The leading eigenvalues of FᵀF that aren't zero, and their eigenvectors as rows."""
     if min(factor.shape) > EXACT_UP_TO * rank:
+        from sklearn.utils.extmath import randomized_svd  # A second's import, which few runs need.
+
         _, roots, vectors = randomized_svd(factor, rank, n_iter=4, random_state=0)
         values = roots**2
     else:

@@ -1,0 +1,85 @@
+"""`petfish.learn`, and the questions that a model answers."""
+
+from pathlib import Path
+from typing import Any
+
+from petfish.api.load import load
+from petfish.base.errors import PetfishError
+from petfish.base.files import PathLike, checksum
+from petfish.base.options import Paths, as_list, check_count
+from petfish.base.parallel import limit_threads
+from petfish.data.instances import Instances
+from petfish.data.taxonomy import load_taxonomy
+from petfish.models import queries
+from petfish.models.concepts import Concepts
+from petfish.models.contents import gather
+from petfish.models.model_file import read_model
+from petfish.report.results import Results
+from petfish.stats.conformal import check_level
+
+
+def learn(
+    data: Instances | PathLike,
+    *,
+    theory: Any = "hull",
+    space: str | None = None,
+    taxonomy: Paths = None,
+    senses: str = "grounded",
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Concepts:
+    """Every concept of the taxonomy that has instances, under one theory."""
+    check_count("seed", seed, least=0)
+    with limit_threads(jobs):
+        instances = load(data, jobs=jobs)
+        return Concepts(
+            gather(
+                instances, load_taxonomy(as_list(taxonomy), instances.classes, senses), theory, space, seed
+            )
+        )
+
+
+def load_model(path: PathLike, *, theory: Any = None) -> Concepts:
+    """Opens a saved model. One that was learned with your own theory needs that `theory` again."""
+    contents = read_model(path, theory)
+    contents.settings["model"] = {"path": str(path), "sha256": checksum(path)}
+    return Concepts(contents)
+
+
+def classify(
+    model: Concepts | PathLike, data: Instances | PathLike, *, level: float = 0.9, jobs: int | None = None
+) -> Results:
+    """Each item's membership of each concept, and whether it is accepted at the level."""
+    check_level(level)
+    model = _opened(model)
+    with limit_threads(jobs):
+        instances = load_for(model, data, jobs=jobs)
+        findings = queries.classification(model, instances, level)
+    return Results("classify", model.settings | {"data": instances.source, "level": level}, findings)
+
+
+def entails(model: Concepts | PathLike, first: str, second: str) -> Results:
+    """How far each word is a kind of the other."""
+    model = _opened(model)
+    return Results(
+        "entails", model.settings | {"words": [first, second]}, queries.entailment(model, first, second)
+    )
+
+
+def describe(model: Concepts) -> Results:
+    return Results("learn", model.settings, queries.summary(model))
+
+
+def load_for(model: Concepts, data: Instances | PathLike, **reading: Any) -> Instances:
+    """New items, with photographs encoded as the model's were."""
+    if isinstance(data, Instances) or not Path(data).is_dir():
+        return load(data, **reading)
+    if not model.settings["encoder"]:
+        raise PetfishError(
+            f"the model's vectors name no encoder, so it can't take the photographs in {data}; give vectors"
+        )
+    return load(data, encoder=model.settings["encoder"], **reading)
+
+
+def _opened(model: Concepts | PathLike) -> Concepts:
+    return model if isinstance(model, Concepts) else load_model(model)

@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import petfish
+from petfish.cli import options
+
+
+def command(
+    data: options.Data,
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="MODEL", help="The file to write.")],
+    theory: Annotated[str, typer.Option(metavar="SPEC", help=options.THEORY_HELP)] = "hull",
+    space: Annotated[str | None, typer.Option(metavar="SPEC", help=options.SPACE_HELP)] = None,
+    taxonomy: options.Taxonomies = None,
+    senses: options.Senses = "grounded",
+    columns: options.Columns = None,
+    sheet: options.Sheet = None,
+    transpose: options.Transpose = False,
+    label: options.Label = None,
+    drop: options.Drop = None,
+    encoder: options.Encoder = None,
+    as_json: options.Json = False,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+) -> None:
+    """Learn a taxonomy's concepts under one theory, and save them."""
+    from petfish.api.learn import describe
+
+    if out.exists() and Path(data).exists() and out.samefile(data):
+        raise petfish.PetfishError(f"-o {out} would write the model over DATA; choose another name")
+    instances = petfish.load(
+        data,
+        columns=columns,
+        sheet=sheet,
+        transpose=transpose,
+        label=label,
+        drop=drop,
+        encoder=encoder,
+        jobs=jobs,
+    )
+    model = petfish.learn(
+        instances, theory=theory, space=space, taxonomy=taxonomy, senses=senses, seed=seed, jobs=jobs
+    )
+    results = describe(model)
+    model.save(out)
+    options.finish(results, as_json)

@@ -1,0 +1,46 @@
+"""A theory of concepts as a scikit-learn classifier."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from petfish.base.arrays import Array
+from petfish.spaces.space import fit_space
+from petfish.theories.protocol import Context
+from petfish.theories.registry import make_theory
+
+
+class ConceptClassifier(ClassifierMixin, BaseEstimator):
+    """Learns one concept a class, and gives an item to the class in which it is most typical."""
+
+    def __init__(self, theory: Any = "hull", space: str = "raw", seed: int = 0) -> None:
+        self.theory, self.space, self.seed = theory, space, seed
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> "ConceptClassifier":
+        vectors, labels = validate_data(self, X, y)
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        self._space = fit_space(self.space, vectors, seed=self.seed)
+        theory, context = make_theory(self.theory), Context(self._space.transform(vectors), seed=self.seed)
+        self._concepts = [
+            theory.learn(context.background[codes == code], context) for code in range(len(self.classes_))
+        ]
+        return self
+
+    def _typicality(self, X: ArrayLike) -> Array:
+        check_is_fitted(self)
+        placed = self._space.transform(validate_data(self, X, reset=False))
+        return np.stack([concept.typicality(placed) for concept in self._concepts], axis=1)
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """Typicality in each class; with two classes, the second's less the first's."""
+        scores = self._typicality(X)
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    def predict(self, X: ArrayLike) -> Array:
+        best = self._typicality(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])

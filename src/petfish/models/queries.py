@@ -1,0 +1,108 @@
+"""What `learn`, `classify` and `entails` find in a model."""
+
+import numpy as np
+
+from petfish.base.arrays import Array
+from petfish.base.errors import PetfishError, listing
+from petfish.base.findings import Findings
+from petfish.base.names import name_key
+from petfish.base.parallel import parallel_map
+from petfish.base.progress import progress
+from petfish.data.instances import Instances
+from petfish.models.concepts import Concepts, Labels
+
+
+def summary(model: Concepts) -> Findings:
+    contents, rows = model._contents, []
+    defines = contents.features is not None
+    for name, readable in model._names.items():
+        count = len(model._rows(contents.taxonomy.labels_of(name)))
+        definition = model[name].definition if defines and count > 1 else None
+        # A theory defines all of its concepts or none.
+        defines = defines and (count == 1 or definition is not None)
+        rows.append({"concept": name, "name": readable, "instances": count, "definition": definition})
+    told = f"Learned {len(rows)} concepts from {len(contents.codes)} instances, as {model.settings['theory']} in {contents.space.spec}."
+    return Findings(rows, verdict=[told], notes=[*contents.taxonomy.notes, *contents.space.notes])
+
+
+def entailment(model: Concepts, first: str, second: str) -> Findings:
+    one, two = model[first], model[second]
+    rows = [
+        {"hyponym": below.name, "hypernym": above.name, "value": below._concept.entails(above._concept)}
+        for below, above in ((one, two), (two, one))
+    ]
+    notes = [one._shared_instances(two)]
+    if not any(row["value"] for row in rows) and not model._contents.theory.crisp_membership:
+        notes.append(
+            "Both values are too small for a floating-point number; a space of fewer dimensions avoids that."
+        )
+    return Findings(rows, notes=list(filter(None, notes)))
+
+
+def classification(model: Concepts, instances: Instances, level: float) -> Findings:
+    contents = model._contents
+    placed = contents.space.transform(_aligned(model, instances))
+    labels_of = {name: contents.taxonomy.labels_of(name) for name in model}
+    distinct = list(dict.fromkeys(labels_of.values()))
+
+    def examine(labels: Labels) -> tuple[list[float], list[bool | None], float]:
+        accepted, promised = model._accepts(labels, placed, level)
+        members = [None] * len(placed) if accepted is None else accepted.tolist()
+        return model._learn(labels).membership(placed).tolist(), members, promised
+
+    found = {}
+    with progress("Classifying", len(distinct)) as advance:
+        for labels, answer in zip(distinct, parallel_map(examine, distinct), strict=True):
+            found[labels] = answer
+            advance(1)
+    columns = [(name, *found[labels]) for name, labels in labels_of.items()]
+    rows = [
+        {"id": str(item), "concept": name, "membership": memberships[index], "member": members[index]}
+        for index, item in enumerate(instances.ids)
+        for name, memberships, members, _ in columns
+    ]
+    short = {model._names[name]: promised for name, _, _, promised in columns if promised < level - 1e-9}
+    exhibits = {"names": model._names, "level": level}
+    return Findings(
+        rows, notes=_level_notes(short, level, contents.theory.crisp_membership), exhibits=exhibits
+    )
+
+
+def _level_notes(short: dict[str, float], level: float, crisp: bool) -> list[str]:
+    notes = []
+    if weak := [f"{name} ({promised:.2f})" for name, promised in short.items() if promised]:
+        notes.append(
+            f"{len(weak)} concepts have too few instances for the level {level:g}. Each uses its loosest "
+            f"threshold, which promises only the level shown: {listing(weak, 10)}."
+        )
+    if none := [name for name, promised in short.items() if not promised]:
+        notes.append(
+            f"{len(none)} concepts have too few instances for any level, so `member` is undefined: {listing(none, 10)}."
+        )
+    if crisp:
+        notes.append(
+            "This theory is all or none. Where too few members fall inside, it can keep the level only by accepting everything."
+        )
+    return notes
+
+
+def _aligned(model: Concepts, instances: Instances) -> Array:
+    """The vectors, with named features in the model's order."""
+    encoder, features = model.settings["encoder"], model._contents.features
+    if encoder and instances.encoder and instances.encoder != encoder:
+        raise PetfishError(
+            f"{instances.name} was encoded with {instances.encoder}, but the model with {encoder}"
+        )
+    if features is None or instances.features is None or np.array_equal(features, instances.features):
+        return instances.vectors
+    column_of = {name_key(name): column for column, name in enumerate(instances.features)}
+    if missing := [name for name in features if name_key(name) not in column_of]:
+        raise PetfishError(
+            f"{instances.name} lacks {len(missing)} of the model's features: {listing(missing)}"
+        )
+    known = set(map(name_key, features))
+    if extra := [name for name in instances.features if name_key(name) not in known]:
+        raise PetfishError(
+            f"{instances.name} has features that the model lacks ({listing(extra)}); --drop them"
+        )
+    return instances.vectors[:, [column_of[name_key(name)] for name in features]]

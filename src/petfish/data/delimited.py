@@ -1,0 +1,66 @@
+"""Delimited text to rows of cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from petfish.base.errors import PetfishError
+from petfish.data.grid import SAMPLE_ROWS
+
+LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+SPACED_DECIMAL = re.compile(r" [-+]?[0-9]+,[0-9]+(?=\s|$)")
+PADDING_AFTER_QUOTE = re.compile(r'" +(?=[,;\t|\r\n]|$)')
+
+
+def split_rows(text: str, place: str) -> tuple[str, Iterator[tuple[int, list[str]]]]:
+    """The separator, and each row with its line's number."""
+    sample = list(islice((line for line in _lines(text) if line.strip()), SAMPLE_ROWS))
+    separator = _separator(sample)
+    # Runs of spaces line columns up, unless single spaces give even rows: then two enclose an empty cell.
+    padded = separator != " " or _is_even(_lengths(sample, " ")) or not _is_even(_lengths(sample, " ", False))
+    return separator, _rows(text, separator, padded, place)
+
+
+def _separator(sample: list[str]) -> str:
+    """Names hold spaces and numbers hold commas, so those two come last among equals."""
+    scores = {}
+    for separator in "\t;|,":
+        lengths = Counter(length for length in _lengths(sample, separator) if length > 1)
+        scores[separator] = lengths.total(), max(lengths.values(), default=0)
+    best = max(scores, key=scores.__getitem__)
+    spaced = sum(length > 1 for length in _lengths([line.strip() for line in sample], " "))
+    only_decimals = best == "," and not any("," in SPACED_DECIMAL.sub("", line) for line in sample)
+    rare = scores[best][0] < min(spaced, len(sample) / 4)
+    return " " if only_decimals or rare else best
+
+
+def _lengths(sample: Iterable[str], separator: str, padded: bool = True) -> list[int]:
+    with suppress(csv.Error):
+        return [len(row) for row in csv.reader(sample, delimiter=separator, skipinitialspace=padded)]
+    return []
+
+
+def _is_even(lengths: list[int]) -> bool:
+    return len(set(lengths)) == 1
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (match[0] for match in LINE.finditer(text))
+
+
+def _rows(text: str, separator: str, padded: bool, place: str) -> Iterator[tuple[int, list[str]]]:
+    lines = (PADDING_AFTER_QUOTE.sub('"', line) if padded else line for line in _lines(text))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
+    number = 1
+    try:
+        for row in reader:
+            yield number, row
+            number = reader.line_num + 1
+    except csv.Error:
+        raise PetfishError(
+            f"{place}, row {number}: a quotation mark is not closed at its cell's end, or a cell is far too "
+            'long; inside a quoted cell, write " as ""'
+        ) from None

@@ -1,0 +1,109 @@
+"""A table's cells, and where in the file each one stands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from petfish.base.arrays import Array
+from petfish.base.errors import PetfishError
+from petfish.base.names import name_key
+from petfish.data.text import as_text
+
+# How many rows are looked at to tell a table's layout.
+SAMPLE_ROWS = 60
+
+
+@dataclass(eq=False)
+class Table:
+    # The file, and its sheet, as messages name it.
+    place: str
+    # Trimmed text with no nulls or, from Parquet, numbers.
+    columns: list[pa.Array]
+    # The file's own numbers, from 1, which still count the empty rows and columns that were left out.
+    row_numbers: Array
+    column_numbers: list[int]
+    # None until one is found among the rows.
+    header: list[str] | None = None
+    # For delimited text, what parts the cells and how many each row has.
+    separator: str | None = None
+    lengths: Array | None = None
+    transposed: bool = False
+    source: dict[str, Any] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def text(self, column: int, rows: slice = slice(None)) -> list[str]:
+        return [as_text(cell) for cell in self.columns[column][rows].to_pylist()]
+
+    def names(self, column: int) -> list[str]:
+        """A column's text, none of which may be empty."""
+        names = self.text(column)
+        for row, name in enumerate(names):
+            if not name_key(name):
+                raise PetfishError(
+                    f"{self.where(row, column)} is empty; fill it in or remove the {self.row_word}"
+                )
+        return names
+
+    def row(self, index: int) -> list[str]:
+        return [as_text(column[index].as_py()) for column in self.columns]
+
+    def top(self) -> list[list[str]]:
+        columns = [self.text(column, slice(SAMPLE_ROWS)) for column in range(self.width)]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def heading(self, column: int) -> str:
+        return self.header[column] if self.header else ""
+
+    def column_name(self, column: int) -> str:
+        """Its heading or, where it has none, its number."""
+        return repr(self.heading(column)) if self.heading(column) else str(self.column_numbers[column])
+
+    @property
+    def row_word(self) -> str:
+        return "column" if self.transposed else "row"
+
+    @property
+    def column_word(self) -> str:
+        return "row" if self.transposed else "column"
+
+    def where(self, row: int, column: int) -> str:
+        down = f"{self.column_word} {self.column_numbers[column]}"
+        heading = f" ({self.heading(column)})" if self.heading(column) else ""
+        return f"{self.place}, {self.row_word} {self.row_numbers[row]}, {down}{heading}"
+
+    def take(self, rows: Sequence[int] | Array) -> "Table":
+        rows = np.asarray(rows, dtype=int)
+        if len(rows) and (np.diff(rows) == 1).all():
+            columns = [column[rows[0] : rows[-1] + 1] for column in self.columns]
+        else:
+            columns = [column.take(rows) for column in self.columns]
+        lengths = None if self.lengths is None else self.lengths[rows]
+        return replace(self, columns=columns, row_numbers=self.row_numbers[rows], lengths=lengths)
+
+    def select(self, columns: Sequence[int]) -> "Table":
+        return replace(
+            self,
+            columns=[self.columns[column] for column in columns],
+            column_numbers=[self.column_numbers[column] for column in columns],
+            header=self.header and [self.header[column] for column in columns],
+        )
+
+    def transpose(self, header_row: int) -> "Table":
+        """Rows become columns. The header, which stood in the row `header_row`, becomes the first."""
+        cells = pa.concat_arrays([column.cast(pa.large_string()) for column in self.columns]).fill_null("")
+        starts = np.arange(self.width) * len(self)
+        columns = [
+            pa.array(self.header, pa.large_string()),
+            *(cells.take(starts + row) for row in range(len(self))),
+        ]
+        numbers = np.array(self.column_numbers), [header_row, *self.row_numbers.tolist()]
+        return Table(self.place, columns, *numbers, transposed=True, source=self.source)

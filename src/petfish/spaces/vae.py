@@ -26,7 +26,7 @@ class Vae(Step):
         """The latent size, then the encoder's two hidden sizes."""
         size, comma, option = (settings or "").partition(",")
         dimensions = parse_size(size, EXAMPLE)
-        sizes = (dimensions, 4 * dimensions, 2 * dimensions)
+        sizes: tuple[int, ...] = (dimensions, 4 * dimensions, 2 * dimensions)
         if comma:
             name, _, value = option.partition("=")
             if name.strip() != "hidden" or value.count("x") != 1:

@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from petfish.cli import options
+
+
+def command(
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="SOURCE", help="A folder with a subfolder of images per label, or a word list."
+        ),
+    ],
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE.npz", help="Write the vectors here.")],
+    encoder: Annotated[
+        str | None,
+        typer.Option(
+            metavar="pixels|HUB_ID|FOLDER",
+            help="Default: facebook/dinov2-small, or sentence-transformers/all-MiniLM-L6-v2 for words.",
+        ),
+    ] = None,
+    precision: Annotated[
+        str, typer.Option(metavar="float32|bfloat16", help="bfloat16 is quicker where the hardware has it.")
+    ] = "float32",
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Turn photographs or words into vectors. If it is cut short, the same command resumes."""
+    # Not petfish.encode, which would read every vector back into memory.
+    from petfish.spaces.encoders.outputs import encode_to_file
+
+    count = encode_to_file(source, out, name=encoder, precision=precision, jobs=jobs, scheduler=scheduler)
+    typer.echo(f"Wrote {count} vectors to {out}")

@@ -68,7 +68,8 @@ def read_npz(path: Path) -> Instances:
     )
 
 
-def write_npz(path: PathLike, instances: Instances) -> None:
+def write_instances(path: PathLike, instances: Instances) -> None:
+    """Writes an .npz, atomically."""
     arrays: dict[str, Any] = {
         name: getattr(instances, name) for name in ("vectors", "labels", "ids", "features", "encoder")
     }

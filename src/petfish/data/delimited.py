@@ -1,4 +1,4 @@
-"""Delimited text to rows of cells."""
+"""Delimited text as a table."""
 
 import csv
 import re
@@ -8,20 +8,21 @@ from contextlib import suppress
 from itertools import islice
 
 from petfish.base.errors import PetfishError
-from petfish.data.grid import SAMPLE_ROWS
+from petfish.data.grid import SAMPLE_ROWS, Table, table_of_rows
+from petfish.data.text import decode
 
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 SPACED_DECIMAL = re.compile(r" [-+]?[0-9]+,[0-9]+(?=\s|$)")
 PADDING_AFTER_QUOTE = re.compile(r'" +(?=[,;\t|\r\n]|$)')
 
 
-def split_rows(text: str, place: str) -> tuple[str, Iterator[tuple[int, list[str]]]]:
-    """The separator, and each row with its line's number."""
+def read_delimited(place: str, content: bytes) -> Table:
+    text = decode(content, place)
     sample = list(islice((line for line in _lines(text) if line.strip()), SAMPLE_ROWS))
     separator = _separator(sample)
     # Runs of spaces line columns up, unless single spaces give even rows: then two enclose an empty cell.
     padded = separator != " " or _is_even(_lengths(sample, " ")) or not _is_even(_lengths(sample, " ", False))
-    return separator, _rows(text, separator, padded, place)
+    return table_of_rows(place, _rows(text, separator, padded, place), separator)
 
 
 def _separator(sample: list[str]) -> str:

@@ -1,19 +1,23 @@
 """A table's cells, and where in the file each one stands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from petfish.base.arrays import Array
 from petfish.base.errors import PetfishError
+from petfish.base.limits import MAX_TENSOR_NUMBERS
 from petfish.base.names import name_key
-from petfish.data.text import as_text
+from petfish.data.text import BLANKS, as_text
 
 # How many rows are looked at to tell a table's layout.
 SAMPLE_ROWS = 60
+TEXT = pa.large_string()
 
 
 @dataclass(eq=False)
@@ -99,11 +103,50 @@ class Table:
 
     def transpose(self, header_row: int) -> "Table":
         """Rows become columns. The header, which stood in the row `header_row`, becomes the first."""
-        cells = pa.concat_arrays([column.cast(pa.large_string()) for column in self.columns]).fill_null("")
+        cells = pa.concat_arrays([column.cast(TEXT) for column in self.columns]).fill_null("")
         starts = np.arange(self.width) * len(self)
         columns = [
-            pa.array(self.header, pa.large_string()),
+            pa.array(self.header, TEXT),
             *(cells.take(starts + row) for row in range(len(self))),
         ]
         numbers = np.array(self.column_numbers), [header_row, *self.row_numbers.tolist()]
         return Table(self.place, columns, *numbers, transposed=True, source=self.source)
+
+
+def table_of_rows(place: str, rows: Iterable[tuple[int, list[str]]], separator: str | None = None) -> Table:
+    """From numbered rows of any lengths. Empty rows and columns are left out."""
+    numbers: list[int] = []
+    lengths: list[int] = []
+    pieces = []
+    rest = iter(rows)
+    # In batches, so that few cells are Python strings at any one time.
+    while batch := list(islice(rest, 200)):
+        numbers += [number for number, _ in batch]
+        lengths += [len(row) for _, row in batch]
+        pieces.append(pc.utf8_trim(pa.array([row for _, row in batch], pa.list_(TEXT)).values, BLANKS))
+    # The last cell pads the short rows.
+    cells = pa.concat_arrays([*pieces, pa.array([""], TEXT)])
+    pieces.clear()
+    filled = pc.not_equal(cells, "").to_numpy(zero_copy_only=False)
+    bounds = np.cumsum([0, *lengths])
+    kept = np.flatnonzero(np.diff(np.searchsorted(np.flatnonzero(filled), bounds)))
+    starts, sizes = bounds[kept], np.diff(bounds)[kept]
+    width = int(sizes.max(initial=0))
+    check_cells(place, len(kept), width)
+    columns = {}
+    for column in range(width):
+        indices = np.where(column < sizes, starts + column, len(cells) - 1)
+        if filled[indices].any():
+            columns[column + 1] = cells.take(indices)
+    row_numbers = np.array(numbers, dtype=int)[kept]
+    return Table(
+        place, [*columns.values()], row_numbers, [*columns], None, separator, sizes if separator else None
+    )
+
+
+def check_cells(place: str, rows: int, columns: int, limit: int = MAX_TENSOR_NUMBERS) -> None:
+    if rows * columns > limit:
+        raise PetfishError(
+            f"{place} spans {rows:,} × {columns:,} cells, past the limit of {limit:,}; "
+            "remove stray cells, or save vectors this large as .npy"
+        )

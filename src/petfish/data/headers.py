@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from petfish.base.errors import PetfishError, listing, warn
+from petfish.base.errors import PetfishError, did_you_mean, listing, warn
 from petfish.base.files import PathLike
 from petfish.base.names import name_key
 from petfish.data.grid import Table
@@ -15,6 +15,10 @@ from petfish.data.table import read_table
 
 # What pandas and readr write for a column of row names that they have read back.
 NO_NAME = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1")
+LABEL_HEADINGS = {
+    "label", "labels", "item", "concept", "exemplar", "word", "stimulus", "name", "class", "category",
+    "feature",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ def read_columns(path: PathLike, sheet: str | None, roles: Sequence[Role]) -> tu
 
 
 def has_roles(table: Table, roles: Sequence[Role]) -> bool:
-    return _named_row(table.top(), roles) is not None
+    return _named_row([table.header] if table.header else table.top(), roles) is not None
 
 
 def find_body(table: Table, roles: Sequence[Role]) -> Table:
@@ -66,7 +70,7 @@ def find_body(table: Table, roles: Sequence[Role]) -> Table:
         table.header
         and table.width > 1
         and NO_NAME.fullmatch(table.header[0])
-        and holds_row_numbers(table, 0)
+        and holds_whole_numbers(table, 0)
     ):
         return table.select(range(1, table.width))
     return table
@@ -97,6 +101,19 @@ def match_roles(table: Table, roles: Sequence[Role]) -> dict[str, int]:
     return columns | guessed
 
 
+def find_column(table: Table, name: str, option: str) -> int:
+    """By its heading or, failing that, its number in the file."""
+    headings = table.header or []
+    for key in str, name_key, heading_key:
+        if key(name) and key(name) in (keys := [key(heading) for heading in headings]):
+            return keys.index(key(name))
+    if name in (numbers := [str(number) for number in table.column_numbers]):
+        return numbers.index(name)
+    has = f"; it has {listing(headings)}" if headings else "; with no header, give a number"
+    near = did_you_mean(name, headings)
+    raise PetfishError(f"{option}: {table.place} has no {table.column_word} {name!r}{near or has}")
+
+
 def check_overflow(table: Table, used: Sequence[int]) -> None:
     """Cells past the last column in use are likely a name or a decimal, split at its separator."""
     last = max(column for column in range(table.width) if table.heading(column) or column in used)
@@ -111,25 +128,30 @@ def check_overflow(table: Table, used: Sequence[int]) -> None:
 
 
 def split_at_numbers(table: Table) -> Table:
-    """The header is the fullest row above the first row of numbers. A title has none of those columns."""
+    """The header is the row that best fits the columns, of those above the first row of numbers."""
     top = table.top()
     lower = top[len(top) // 2 :] if len(top) > 6 else top[-1:]
     cells = [[row[column] for row in lower if not is_missing(row[column])] for column in range(table.width)]
     numeric = [column for column in range(1, table.width) if cells[column] and mostly_numbers(cells[column])]
+
+    full = max(map(_filled, lower))
+
+    def misfit(row: list[str]) -> tuple[bool, int]:
+        return heading_key(row[0]) not in LABEL_HEADINGS | {""}, abs(_filled(row) - full)
 
     def is_data(row: list[str]) -> bool:
         numbers = sum(is_number(row[column]) for column in numeric)
         return numbers > 0 and 2 * numbers >= sum(not is_missing(row[column]) for column in numeric)
 
     def is_full(row: list[str]) -> bool:
-        return 2 * _filled(row) >= max(map(_filled, lower)) and (_filled(row) > 1 or table.width == 2)
+        return 2 * _filled(row) >= full and (_filled(row) > 1 or table.width == 2)
 
     first = next((index for index, row in enumerate(top) if is_data(row) and is_full(row)), None)
     if first is None:
         first = next((index + 1 for index, row in enumerate(top) if _filled(row) > 1), len(top))
     above = [index for index in range(first) if is_full(top[index]) and any(top[index][1:])]
     if above:
-        return below_header(table, max(above, key=lambda index: _filled(top[index])))
+        return below_header(table, min(above, key=lambda index: misfit(top[index])))
     return without_title(table)
 
 
@@ -154,15 +176,14 @@ def below_header(table: Table, row: int) -> Table:
     return _tidy(body)
 
 
-def holds_row_numbers(table: Table, column: int) -> bool:
-    cells = table.text(column)
-    return all(cell.isdecimal() for cell in cells)
+def holds_whole_numbers(table: Table, column: int) -> bool:
+    return all(cell.removeprefix("-").isdecimal() for cell in table.text(column))
 
 
 def _has_row_names(body: Table) -> bool:
     names = body.text(0)
     # In comma-separated text, the extra cell may be the second half of a decimal.
-    return len(set(names)) == len(names) and (body.separator != "," or not holds_row_numbers(body, -1))
+    return len(set(names)) == len(names) and (body.separator != "," or not holds_whole_numbers(body, -1))
 
 
 def _named_row(top: list[list[str]], roles: Sequence[Role]) -> int | None:

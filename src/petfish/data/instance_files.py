@@ -7,9 +7,12 @@ from pathlib import Path
 from petfish.base.errors import PetfishError, did_you_mean
 from petfish.base.files import PathLike
 from petfish.base.names import name_key
-from petfish.data.array_files import read_npy, read_npz, write_npz
-from petfish.data.feature_tables import read_long, read_wide
+from petfish.data.array_files import read_npy, read_npz, write_instances
 from petfish.data.instances import Instances
+from petfish.data.long_tables import read_long
+from petfish.data.wide_tables import read_wide
+
+__all__ = ["read_instances", "write_instances"]
 
 ARRAY_READERS = {".npz": read_npz, ".npy": read_npy}
 
@@ -48,11 +51,6 @@ def read_instances(
     options = {"columns": columns, "transpose": transpose, "label": label, "drop": drop}
     instances.source |= {name: value for name, value in options.items() if value}
     return instances
-
-
-def write_instances(path: PathLike, instances: Instances) -> None:
-    """Writes an .npz, atomically."""
-    write_npz(path, instances)
 
 
 def _without(instances: Instances, drop: list[str]) -> Instances:

@@ -6,14 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from petfish.base.errors import PetfishError, warn
-from petfish.data.grid import SAMPLE_ROWS, Table
-from petfish.data.headers import NO_NAME, below_header, heading_key, split_at_numbers
-from petfish.data.numerals import is_number, mostly_numbers
+from petfish.data.grid import Table
+from petfish.data.headers import LABEL_HEADINGS, NO_NAME, below_header, heading_key, split_at_numbers
+from petfish.data.numerals import is_number, is_text
 
-LABEL_HEADINGS = {
-    "label", "labels", "item", "concept", "exemplar", "word", "stimulus", "name", "class", "category",
-    "feature",
-}  # fmt: skip
 # Data seldom count up by chance over this many columns.
 SURE_COUNT = 6
 
@@ -48,12 +44,6 @@ def turned(table: Table) -> Table:
     )
 
 
-def is_text(table: Table, column: int) -> bool:
-    return not mostly_numbers(table.text(column, slice(SAMPLE_ROWS))) and not mostly_numbers(
-        table.text(column)
-    )
-
-
 def counts_up(cells: list[str]) -> bool:
     """Whether the cells are 0, 1, 2, ... or 1, 2, 3, ..., which number things but don't name them."""
     return any(cells == [str(start + step) for step in range(len(cells))] for start in (0, 1))
@@ -85,7 +75,5 @@ def _starts_with_header(body: Table, label: str | None) -> bool:
     fractions = not all(row[column].isdecimal() for row in body.top()[1:] for column in columns)
     if (counts_up(numbers) or counts_up(first)) and (fractions or len(numbers) >= SURE_COUNT):
         return True
-    warn(
-        f"{body.place}: row {body.row_numbers[0]} is read as data; to make it the header, start it with `label`"
-    )
+    warn(f"{body.place}: row {body.row_numbers[0]} is read as data; a header starts with `label`")
     return False

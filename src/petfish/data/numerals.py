@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from petfish.base.arrays import Array
 from petfish.base.errors import PetfishError
-from petfish.data.grid import Table
+from petfish.data.grid import SAMPLE_ROWS, TEXT, Table
 
 TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a", ".", "-", "–", "—", "?"}
@@ -38,6 +38,12 @@ def mostly_numbers(cells: Sequence[str]) -> bool:
     return 2 * sum(map(is_number, given)) >= len(given)
 
 
+def is_text(table: Table, column: int) -> bool:
+    return not mostly_numbers(table.text(column, slice(SAMPLE_ROWS))) and not mostly_numbers(
+        table.text(column)
+    )
+
+
 def read_numbers(table: Table, columns: Sequence[int], *, gaps: bool = False, way_out: str = "") -> Array:
     """Rows × columns of finite numbers, with NaN for a missing one if `gaps` are allowed."""
     values = np.full((len(columns), len(table)), np.nan)
@@ -56,11 +62,11 @@ def read_numbers(table: Table, columns: Sequence[int], *, gaps: bool = False, wa
         _check_marks(table, columns)
 
     for index, column in unusual.items():
-        cells = table.columns[column].cast(pa.large_string()).fill_null("")
+        cells = table.columns[column].cast(TEXT).fill_null("")
         plain = pc.match_substring_regex(cells, f"^({PLAIN})$")
         pointed = pc.replace_substring(pc.replace_substring(cells, ",", "."), "−", "-")
         values[index] = pc.if_else(plain, pointed, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
-        for row in np.flatnonzero(~np.isfinite(values[index])):
+        for row in np.flatnonzero(~np.isfinite(values[index])).tolist():
             cell = cells[row].as_py()
             values[index, row] = _unusual_number(cell)
             if np.isnan(values[index, row]) and not (gaps and is_missing(cell)):
@@ -79,11 +85,7 @@ def _unusual_number(cell: str) -> float:
 
 
 def _text_columns(table: Table, columns: Sequence[int]) -> list[tuple[int, pa.Array]]:
-    return [
-        (column, table.columns[column])
-        for column in columns
-        if table.columns[column].type == pa.large_string()
-    ]
+    return [(column, table.columns[column]) for column in columns if table.columns[column].type == TEXT]
 
 
 def _check_marks(table: Table, columns: Sequence[int]) -> None:

@@ -13,9 +13,17 @@ from petfish.base.names import name_key
 from petfish.data.array_files import map_npy
 from petfish.data.delimited import LINE
 from petfish.data.grid import Table
-from petfish.data.headers import NO_NAME, Role, check_overflow, heading_key, read_columns, without_title
-from petfish.data.matrix_layout import LABEL_HEADINGS, counts_up, is_text, matrix_body
-from petfish.data.numerals import is_number, read_numbers
+from petfish.data.headers import (
+    LABEL_HEADINGS,
+    NO_NAME,
+    Role,
+    check_overflow,
+    heading_key,
+    read_columns,
+    without_title,
+)
+from petfish.data.matrix_layout import counts_up, matrix_body
+from petfish.data.numerals import is_number, is_text, read_numbers
 from petfish.data.repeats import distinct_names, distinct_rows
 from petfish.data.table import read_table
 from petfish.data.text import BLANKS, decode, read_bytes

@@ -18,6 +18,8 @@ PATIENCE = 5
 # A fall of the validation loss by less than this share is no gain.
 LEAST_GAIN = 0.001
 MAX_EPOCHS = 1000
+# With a posterior as wide as the prior, noise drowns the first codes, and a wide VAE learns to ignore them.
+INITIAL_LOG_VARIANCE = -4
 # A small set is passed over several times an epoch: five steps are too few to show a gain.
 FEWEST_ROWS_AN_EPOCH = 20 * BATCH_SIZE
 # Larger input is fetched anew for each batch.
@@ -65,8 +67,10 @@ def train(
     torch = import_extra("torch", "torch", "the space vae")
     device = "cuda" if torch.cuda.is_available() else "cpu"
     start = initial_network([training.width, *hidden, 2 * dimensions], random)
-    start[-2][:, dimensions:] = 0
+    start[-2][:, dimensions:], start[-1][dimensions:] = 0, INITIAL_LOG_VARIANCE
     start += initial_network([dimensions, *reversed(hidden), training.width], random)
+    # The decoder starts at the mean, or its first gain would be to silence its own random output.
+    start[-2][:] = 0
     parameters = [torch.tensor(array, device=device, requires_grad=True) for array in start]
     half = len(parameters) // 2
     optimiser = torch.optim.Adam(parameters, lr=LEARNING_RATE, fused=True)

@@ -28,7 +28,8 @@ def read_image(path: str) -> Image.Image:
     """Upright 8-bit RGB, with white behind any transparency."""
     too_large = f"past the limit of {MAX_IMAGE_PIXELS:,} pixels"
     try:
-        with Image.open(path, formats=sorted(set(FORMAT_OF.values()))) as image:
+        # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles it if it is rotated.
+        with open(path, "rb") as file, Image.open(file, formats=sorted(set(FORMAT_OF.values()))) as image:
             if image.width * image.height > MAX_IMAGE_PIXELS:
                 raise ValueError(f"it is {image.width} × {image.height}, {too_large}")
             if max(image.size) > MAX_ASPECT_RATIO * min(image.size):

@@ -1,0 +1,57 @@
+import shutil
+
+import numpy as np
+import pytest
+
+import petfish
+from petfish import PetfishError, PetfishWarning
+
+
+def load(source):
+    return petfish.load(source, encoder="pixels")
+
+
+def test_labels_are_the_topmost_folders_and_hidden_things_are_skipped(photos):
+    for name in "001/deeper/only.png", ".hidden/a.png", "cat/._0000.png", "cat/.cache/b.png":
+        (photos / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(photos / "cat" / "0000.png", photos / name)
+    instances = load(photos)
+    assert list(instances.labels) == ["001", "cat", "cat", "dog", "dog"]
+    assert list(instances.ids[:2]) == ["001/deeper/only.png", "cat/0000.png"]
+    assert (instances.name, instances.encoder, len(instances.thumbnails)) == ("photos", "pixels", 5)
+
+
+def test_links_are_followed_but_not_in_circles(photos):
+    (photos / "kitten").symlink_to(photos / "cat")
+    (photos / "dog" / "up").symlink_to(photos)
+    (photos / "dog" / "same.png").symlink_to(photos / "dog" / "0001.png")
+    assert list(load(photos).labels) == ["cat"] * 2 + ["dog"] * 3 + ["kitten"] * 2
+
+
+def test_a_flat_folder_and_a_single_photograph_load(photos):
+    flat, single = load(photos / "dog"), load(photos / "dog" / "0003.png")
+    assert list(flat.ids) == ["0001.png", "0003.png"] and flat.classes == ["dog"]
+    np.testing.assert_array_equal(single.vectors, flat.vectors[1:])
+
+
+@pytest.mark.parametrize("name", ["loose.png", "cat/phone.heic"])
+def test_nothing_is_left_out_in_silence(name, photos):
+    shutil.copy(photos / "cat" / "0000.png", photos / name)
+    with pytest.warns(PetfishWarning, match=name):
+        assert len(load(photos).ids) == 4
+
+
+def test_the_checksum_follows_the_photographs(photos):
+    before = load(photos).source["sha256"]
+    assert load(photos).source["sha256"] == before
+    shutil.copy(photos / "cat" / "0000.png", photos / "cat" / "0002.png")
+    assert load(photos).source["sha256"] != before
+
+
+def test_load_passes_instances_through_and_refuses_what_makes_no_sense(photos):
+    instances = load(photos)
+    assert petfish.load(instances) is instances
+    with pytest.raises(PetfishError, match="for tables"):
+        petfish.load(photos, transpose=True)
+    with pytest.raises(PetfishError, match="must be a path"):
+        petfish.load(np.eye(2))

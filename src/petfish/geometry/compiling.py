@@ -1,12 +1,31 @@
 """How the kernels are compiled and cached."""
 
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numba import njit
 
+from petfish.base.arrays import Array
+from petfish.base.errors import warn
+
+# Numba compiles a function once more for each plain integer constant that reaches it. These are not plain.
+ZERO: Any = np.int64(0)
+ONE: Any = np.int64(1)
+
 # Kernels allocate nothing, so they can do without reference counts, which would dominate small problems.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+
+# Numba checks only a kernel's own file for changes, though the kernel holds code from the others.
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_EDITION = hashlib.sha256(_SOURCES).hexdigest()[:12]
 
 
 def inner(function: Callable[..., Any]) -> Any:
@@ -20,5 +39,21 @@ def summing(function: Callable[..., Any]) -> Any:
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """A function that Python calls. It is compiled on first use and kept on disk."""
-    return njit(function, cache=True, fastmath={"contract"}, **_OPTIONS)
+    """A function that Python calls. It is compiled on first use, and kept on disk.
+
+    Numba keeps it beside the source or, where that is read-only, in the user's cache folder.
+    """
+    function.__qualname__ += f"_{_EDITION}"
+    compiled = njit(function, fastmath={"contract"}, **_OPTIONS)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        warn("no folder can keep the compiled kernels, so every run compiles them; set NUMBA_CACHE_DIR")
+    return compiled
+
+
+def frozen(array: Array) -> Array:
+    """A contiguous read-only view. Numba would compile again for each other kind of array."""
+    view = np.require(array, requirements="CAE").view()
+    view.flags.writeable = False
+    return view

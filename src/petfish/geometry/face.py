@@ -8,7 +8,7 @@ residual (the query less the weighted points) that lies along the face, in the s
 from math import sqrt
 
 from petfish.base.arrays import Array
-from petfish.geometry.compiling import inner
+from petfish.geometry.compiling import ONE, inner
 from petfish.geometry.vectors import add
 
 
@@ -25,7 +25,7 @@ def settle(
             step[j] /= factor[j - 1, j - 1]
             add(step[1:j], -step[j], factor[j - 1])
             step[0] -= step[j]
-        share, leaving = 1.0, -1
+        share, leaving = 1.0, -ONE
         for j in range(size):
             if weights[j] + share * step[j] < 0:
                 share, leaving = weights[j] / -step[j], j
@@ -50,19 +50,20 @@ def _drop(
         # The first edge's tip becomes the base.
         for j in range(1, edges + 1):
             factor[j, 0] -= factor[0, 0]
-        leaving = 1
+        leaving = ONE
+    # The later edges move up a row, and Givens rotations make the factor triangular again.
     for j in range(leaving - 1, edges):
-        for i in range(j + 2):
+        length = sqrt(factor[j + 1, j] ** 2 + factor[j + 1, j + 1] ** 2)
+        cos, sin = factor[j + 1, j] / length, factor[j + 1, j + 1] / length
+        for i in range(j + 1, edges + 1):
+            _rotate(factor[i], j, factor[i], j + 1, cos, sin)
+        for i in range(j + 1):
             factor[j, i] = factor[j + 1, i]
-    # Givens rotations make the factor triangular again.
-    for j in range(leaving - 1, edges):
-        length = sqrt(factor[j, j] ** 2 + factor[j, j + 1] ** 2)
-        cos, sin = factor[j, j] / length, factor[j, j + 1] / length
-        for i in range(j, edges):
-            one, two = factor[i, j], factor[i, j + 1]
-            factor[i, j], factor[i, j + 1] = cos * one + sin * two, cos * two - sin * one
+        _rotate(pull, j, pull, j + 1, cos, sin)
         for i in range(basis.shape[1]):
-            one, two = basis[j, i], basis[j + 1, i]
-            basis[j, i], basis[j + 1, i] = cos * one + sin * two, cos * two - sin * one
-        one, two = pull[j], pull[j + 1]
-        pull[j], pull[j + 1] = cos * one + sin * two, cos * two - sin * one
+            _rotate(basis[j], i, basis[j + 1], i, cos, sin)
+
+
+@inner
+def _rotate(left: Array, i: int, right: Array, j: int, cos: float, sin: float) -> None:
+    left[i], right[j] = cos * left[i] + sin * right[j], cos * right[j] - sin * left[i]

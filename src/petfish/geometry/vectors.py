@@ -1,5 +1,7 @@
 """Loops over one vector, for use inside kernels."""
 
+import numpy as np
+
 from petfish.base.arrays import Array
 from petfish.geometry.compiling import inner, summing
 
@@ -44,6 +46,37 @@ def set_edge(target: Array, tip: Array, base: Array) -> None:
 
 
 @inner
-def add_edge(target: Array, factor: float, tip: Array, base: Array) -> None:
-    for i in range(len(target)):
-        target[i] += factor * (tip[i] - base[i])
+def set_residual(
+    target: Array, points: Array, query: Array, support: Array, weights: Array, size: int
+) -> None:
+    """The query less the weighted points. The first point has whatever weight the others leave."""
+    base = points[support[0]]
+    set_edge(target, query, base)
+    # Four rows at a time, to store less often. A missing row repeats the last, with no weight.
+    for j in range(1, size, 4):
+        k, m, n = min(j + 1, size - 1), min(j + 2, size - 1), min(j + 3, size - 1)
+        a, u = points[support[j]], weights[j]
+        b, v = points[support[k]], weights[k] * (k - j)
+        c, w = points[support[m]], weights[m] * (m - k)
+        d, x = points[support[n]], weights[n] * (n - m)
+        for i in range(len(target)):
+            origin = base[i]
+            target[i] -= u * (a[i] - origin) + v * (b[i] - origin) + w * (c[i] - origin) + x * (d[i] - origin)
+
+
+@inner
+def keep_leaders(scores: Array, start: int, tops: Array, leaders: Array) -> None:
+    """Keeps the top score and its index in each lane, a lane being the indices with one remainder.
+
+    That finds the best score and most of the next best, with no branch and no heap. The scores
+    begin at the index `start`, and 0 begins afresh.
+    """
+    if start == 0:
+        for lane in range(len(tops)):
+            tops[lane] = -np.inf
+    for first in range(0, len(scores), len(tops)):
+        strip = scores[first:]
+        for lane in range(min(len(tops), len(strip))):
+            score, top, leader = strip[lane], tops[lane], leaders[lane]
+            tops[lane] = score if score > top else top
+            leaders[lane] = np.uint32(start + first + lane) if score > top else leader

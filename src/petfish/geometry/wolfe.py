@@ -1,22 +1,26 @@
 """Wolfe's method in double-precision coordinates: the exact solver that every other path falls back on."""
 
-from math import sqrt
+from math import inf, sqrt
+
+import numpy as np
 
 from petfish.base.arrays import Array
-from petfish.geometry.compiling import inner, kernel
+from petfish.geometry.compiling import ONE, ZERO, inner, kernel
 from petfish.geometry.face import settle
-from petfish.geometry.vectors import add, add_edge, dot, edge_dot, edge_square, set_edge
+from petfish.geometry.vectors import add, dot, edge_dot, edge_square, set_edge, set_residual
 
 # An angle below this is rounding error.
 NOISE = 2.0**-45
+# Real problems take two or three steps for each point of the largest face.
+_STEPS_PER_POINT = 1000
 
 
 @inner
-def _remove_along(vector: Array, basis: Array, edges: int, parts: Array) -> float:
-    """Takes the face's directions out of a vector and adds them to `parts`. Returns the length left."""
+def _remove_along(vector: Array, basis: Array, edges: int, parts: Array, keep: int) -> float:
+    """Moves the face's directions from a vector to `parts`, adding if `keep`. Returns the length left."""
     for j in range(edges):
         part = dot(basis[j], vector)
-        parts[j] += part
+        parts[j] = parts[j] + part if keep else part
         add(vector, -part, basis[j])
     return sqrt(dot(vector, vector))
 
@@ -27,11 +31,9 @@ def _extend(tip: Array, base: Array, edges: int, factor: Array, basis: Array) ->
     direction = basis[edges]
     set_edge(direction, tip, base)
     length = sqrt(dot(direction, direction))
-    for j in range(edges):
-        factor[edges, j] = 0.0
-    height = _remove_along(direction, basis, edges, factor[edges])
+    height = _remove_along(direction, basis, edges, factor[edges], ZERO)
     if height < length / 4:
-        height = _remove_along(direction, basis, edges, factor[edges])
+        height = _remove_along(direction, basis, edges, factor[edges], ONE)
     if height <= NOISE / 2 * length:
         return False
     factor[edges, edges] = height
@@ -47,7 +49,7 @@ def _rebuild(points: Array, support: Array, weights: Array, size: int, factor: A
         if weights[j] > weights[0]:
             support[0], support[j] = support[j], support[0]
             weights[0], weights[j] = weights[j], weights[0]
-    kept = 1
+    kept = ONE
     for j in range(1, size):
         if _extend(points[support[j]], points[support[0]], kept - 1, factor, basis):
             support[kept], weights[kept] = support[j], weights[j]
@@ -57,60 +59,119 @@ def _rebuild(points: Array, support: Array, weights: Array, size: int, factor: A
     return kept
 
 
-@kernel
-def descend(
-    points: Array,
-    query: Array,
-    candidates: Array,
-    support: Array,
-    weights: Array,
-    size: int,
-    residual: Array,
-    factor: Array,
-    basis: Array,
-    pull: Array,
-    step: Array,
-) -> tuple[int, float]:
-    """Moves a face, or an empty one, until no candidate brings it nearer the query.
+@inner
+def _nearest(points: Array, query: Array, candidates: Array, count: int) -> int:
+    least, nearest = inf, ZERO
+    for j in range(count):
+        square = edge_square(points[candidates[j]], query)
+        if square < least:
+            least, nearest = square, candidates[j]
+    return nearest
 
-    Returns its size and distance, and leaves the way from it to the query in `residual`.
-    """
-    if size == 0:
-        least = edge_square(points[candidates[0]], query)
-        support[0], weights[0], size = candidates[0], 1.0, 1
-        for candidate in candidates:
-            square = edge_square(points[candidate], query)
-            if square < least:
-                support[0], least = candidate, square
-    base_index = -1
-    for _ in range(1000 + 200 * len(support)):
-        rebuilt = support[0] != base_index
-        if rebuilt:
-            size = _rebuild(points, support, weights, size, factor, basis)
-            base_index = support[0]
-        base = points[base_index]
-        set_edge(residual, query, base)
-        reach = sqrt(dot(residual, residual))
-        for j in range(1, size):
-            add_edge(residual, -weights[j], points[support[j]], base)
-            pull[j - 1] = 0.0
-        # Near a face, the residual's rounding error along the face would swamp its direction.
-        distance = _remove_along(residual, basis, size - 1, pull)
-        if rebuilt and size > 1:
-            size = settle(support, weights, size, factor, basis, pull, step)
-            continue
-        if distance <= NOISE * reach or size > len(query):
-            return size, 0.0
-        best, entering = 0.0, -1
-        for candidate in candidates:
-            gain = edge_dot(points[candidate], base, residual)
-            if gain > best and gain > NOISE * distance * sqrt(edge_square(points[candidate], base)):
-                best, entering = gain, candidate
-        if entering < 0 or size == len(support):
-            return size, distance
-        if not _extend(points[entering], base, size - 1, factor, basis):
-            return size, distance
-        support[size], weights[size] = entering, 0.0
-        pull[size - 1] = best / factor[size - 1, size - 1]
-        size = settle(support, weights, size + 1, factor, basis, pull, step)
-    raise ArithmeticError("the search for a hull's nearest point did not converge")
+
+@inner
+def _best(
+    points: Array, candidates: Array, count: int, base: Array, residual: Array, distance: float
+) -> tuple[int, float]:
+    """The candidate that reaches farthest along the residual, and its gain. That is 0 where none does."""
+    entering, best = ZERO, 0.0
+    for j in range(count):
+        tip = points[candidates[j]]
+        gain = edge_dot(tip, base, residual)
+        if gain > best and gain > NOISE * distance * sqrt(edge_square(tip, base)):
+            entering, best = candidates[j], gain
+    return entering, best
+
+
+@kernel
+def _descend(
+    points: Array,
+    queries: Array,
+    rows: Array,
+    candidate_lists: Array,
+    counts: Array,
+    steps: Array,
+    faces: tuple[Array, ...],
+    space: tuple[Array, ...],
+) -> None:
+    supports, all_weights, sizes, distances, residuals = faces
+    factor, basis, pull, scratch = space
+    for index in range(len(rows)):
+        row, shared = rows[index], min(index, len(counts) - 1)
+        query, candidates, count = queries[row], candidate_lists[shared], counts[shared]
+        support, weights, size, residual = supports[row], all_weights[row], sizes[row], residuals[row]
+        if size == 0:
+            support[0], weights[0], size = _nearest(points, query, candidates, count), 1.0, ONE
+            steps[index] = 1
+        base_index, distance = -ONE, inf
+        while steps[index] < _STEPS_PER_POINT * len(support):
+            rebuilt = support[0] != base_index
+            if rebuilt:
+                size = _rebuild(points, support, weights, size, factor, basis)
+                base_index = support[0]
+            base = points[base_index]
+            set_residual(residual, points, query, support, weights, size)
+            # Near a face, the residual's rounding error along the face would swamp its direction.
+            distance = _remove_along(residual, basis, size - 1, pull, ZERO)
+            noise = NOISE * sqrt(edge_square(query, base))
+            # Chasing that error would undo steps smaller than it, and the method could go round in circles.
+            settled = sqrt(dot(pull[: size - 1], pull)) <= noise
+            for j in range(size - 1 if settled else 0):
+                pull[j] = 0.0
+            if settled or not rebuilt:
+                if distance <= noise or size > len(query):
+                    distance = 0.0
+                    break
+                entering, gain = _best(points, candidates, count, base, residual, distance)
+                if (
+                    gain == 0
+                    or size == len(support)
+                    or not _extend(points[entering], base, size - 1, factor, basis)
+                ):
+                    break
+                support[size], weights[size], pull[size - 1] = (
+                    entering,
+                    0.0,
+                    gain / factor[size - 1, size - 1],
+                )
+                size += 1
+                steps[index] += 1
+            size = settle(support, weights, size, factor, basis, pull, scratch)
+        sizes[row], distances[row] = size, distance
+
+
+class Faces:
+    """A face for each query of a batch, empty at first. A residual leads from the face to its query."""
+
+    def __init__(self, points: Array, queries: Array) -> None:
+        self.points, self.queries = points, queries
+        count, width = queries.shape
+        most = min(len(points), width + 1)
+        self.supports, self.weights = np.empty((count, most), np.int64), np.empty((count, most))
+        self.sizes, self.distances = np.zeros(count, np.int64), np.full(count, inf)
+        self.residuals = np.empty((count, width))
+        self.state = self.supports, self.weights, self.sizes, self.distances, self.residuals
+        self.factor, self._basis = np.empty((most, most)), np.empty((most, width))
+        self.pull, self.scratch = np.zeros(most), np.zeros(most)
+
+    def descend(self, rows: Array, candidates: Array, counts: Array) -> Array:
+        """Moves each row's face until none of its candidates brings it nearer. Says which faces moved.
+
+        One list of candidates may serve all rows.
+        """
+        steps = np.zeros(len(rows), np.int64)
+        space = self.factor, self._basis, self.pull, self.scratch
+        _descend(self.points, self.queries, rows, candidates, counts, steps, self.state, space)
+        if steps.max() >= _STEPS_PER_POINT * len(self.pull):
+            raise ArithmeticError("the search for a hull's nearest point did not converge")
+        return steps > 0
+
+    def finish(self, rows: Array) -> None:
+        """Descends with every point a candidate."""
+        if len(rows):
+            self.descend(rows, np.arange(len(self.points))[None], np.array([len(self.points)]))
+
+    def entries(self) -> tuple[Array, Array, Array]:
+        """The query, point and value of every weight."""
+        rows, places = np.nonzero(np.arange(self.sizes.max()) < self.sizes[:, None])
+        return rows, self.supports[rows, places], self.weights[rows, places]

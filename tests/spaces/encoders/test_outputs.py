@@ -10,9 +10,8 @@ import pytest
 
 import petfish
 from petfish import PetfishError, PetfishWarning
-from petfish.spaces.encoders import journal, stream
+from petfish.spaces.encoders import archive, journal, outputs, stream
 from petfish.spaces.encoders.encoder import Encoder
-from petfish.spaces.encoders.outputs import encode_to_file
 
 # Runs an encoding, and kills it outright at the given call of the given function.
 KILLED_RUN = """
@@ -133,7 +132,7 @@ def test_a_foreign_partial_file_is_left_alone(photos, tmp_path):
 def test_the_vectors_are_never_all_in_memory(make_photos, out):
     photos = make_photos(600)
     tracemalloc.start()
-    encode_to_file(photos, out, name="pixels", precision="float32", jobs=1, scheduler=None)
+    outputs.encode_to_file(photos, out, name="pixels", precision="float32", jobs=1, scheduler=None)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < petfish.load(out).vectors.nbytes / 2
@@ -170,3 +169,24 @@ def test_a_missing_extra_is_one_line(photos, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(PetfishError, match="needs the torch extra"):
         petfish.encode(photos)
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("room", [10, 100_000, 250_000])
+def test_a_disk_that_fills_while_the_file_is_written_loses_nothing(room, make_photos, out, decoded):
+    resource = pytest.importorskip("resource")
+    photos, limits = make_photos(20), resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def write_on_a_full_disk(*arguments):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+        try:
+            archive.write_archive(*arguments)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(PetfishError, match="can't write"):
+        patch.setattr(outputs, "write_archive", write_on_a_full_disk)
+        encode(photos, out)
+    assert os.listdir(out.parent) == [f"{out.name}.partial"]
+    with pytest.warns(PetfishWarning, match="resuming"):
+        assert len(encode(photos, out).ids) == len(decoded) == 20

@@ -7,14 +7,15 @@ import transformers
 from PIL import Image
 
 from petfish.base.errors import PetfishError
-from petfish.spaces.encoders.neural import NeuralModel, Tensors, model_file
+from petfish.spaces.encoders.neural import NeuralModel, Tensors
 
 
 class ImageModel(NeuralModel):
     def __init__(self, name: str, precision: str) -> None:
-        if not (model_file(name, "preprocessor_config.json") or model_file(name, "processor_config.json")):
-            raise PetfishError("photographs need an image model, which has a preprocessor_config.json")
-        self.processor = transformers.AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
+        try:
+            self.processor = transformers.AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
+        except OSError:
+            raise PetfishError("photographs need an image model, with its preprocessor_config.json") from None
         super().__init__(name, precision)
         for module in self.network.modules():
             if isinstance(module, torch.nn.Conv2d):

@@ -1,6 +1,7 @@
 """What image and text models share: loading with transformers, and running in batches."""
 
 import sys
+import textwrap
 import threading
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -112,7 +113,7 @@ def loading(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        reason = (str(error).strip() or type(error).__name__).splitlines()[0]
+        reason = textwrap.shorten(str(error), 300, placeholder=" …") or type(error).__name__
         raise PetfishError(f"can't use the encoder {name!r}: {reason}") from None
     finally:
         log.set_verbosity(verbosity)

@@ -1,0 +1,102 @@
+"""`petfish.combine`."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from petfish.base.errors import PetfishError
+from petfish.base.files import PathLike
+from petfish.base.options import check_count
+from petfish.composition.rules.ratings import to_ratings
+from petfish.composition.rules.verb_file import write_verb
+from petfish.data.judgement_files import read_conjunctions
+from petfish.data.judgements import Conjunctions
+from petfish.evaluation.combination.task import evaluate_combination
+from petfish.report.results import Results
+
+
+def combine(
+    ratings: PathLike | pd.DataFrame,
+    *,
+    scale: str | Sequence[float] | None = None,
+    disjunction: bool = False,
+    tolerance: float = 0.05,
+    by_pair: bool = False,
+    save_verb: PathLike | None = None,
+    verb_rule: str = "is",
+    sheet: str | None = None,
+    seed: int = 0,
+) -> Results:
+    """Tests rules of concept combination against people's ratings.
+
+    Args:
+        ratings: A file or a DataFrame with the columns item, a, b, rating_a, rating_b, rating_ab, and
+            optionally rating_ba.
+        scale: The ends of the rating scale, as in `(-2, 4)`. Without it, ratings run from 0 to 1.
+        disjunction: The ratings are of "A or B".
+        tolerance: A phenomenon counts only past this share of the scale's length.
+        by_pair: Fit every rule to each pair of concepts separately.
+        save_verb: Where to write the fitted matrix of "is", for `compose`.
+        verb_rule: Which matrix to write: `is` or `is-few`.
+        sheet: The sheet of a workbook.
+        seed: Sets the shuffles and the bootstrap.
+    """
+    check_count("the seed", seed, 0)
+    ends = None if scale is None else _read_scale(scale)
+    if not 0 <= tolerance <= 1:
+        raise PetfishError(f"--tolerance is a share of the scale's length, from 0 to 1, not {tolerance:g}")
+    table = _read_frame(ratings) if isinstance(ratings, pd.DataFrame) else read_conjunctions(ratings, sheet)
+    rated = to_ratings(table, ends)
+
+    saved = []
+    if save_verb is not None:
+        if disjunction:
+            raise PetfishError('--save-verb writes the verb of "A which is a B", so not with --disjunction')
+        if not isinstance(ratings, pd.DataFrame) and Path(save_verb).resolve() == Path(ratings).resolve():
+            raise PetfishError(f"--save-verb would overwrite the ratings in {ratings}; name another file")
+        saved.append(write_verb(save_verb, rated, verb_rule, by_pair=by_pair))
+    elif verb_rule != "is":
+        raise PetfishError("--verb-rule chooses what --save-verb FILE writes; give that too")
+
+    findings = evaluate_combination(
+        rated, disjunction=disjunction, tolerance=tolerance, by_pair=by_pair, seed=seed
+    )
+    findings.notes += saved
+    settings = {
+        "ratings": table.source,
+        "scale": ends,
+        "disjunction": disjunction,
+        "tolerance": tolerance,
+        "by_pair": by_pair,
+        "save_verb": None if save_verb is None else str(save_verb),
+        "verb_rule": verb_rule,
+        "sheet": sheet,
+        "seed": seed,
+    }
+    return Results("combine", settings, findings)
+
+
+def _read_frame(frame: pd.DataFrame) -> Conjunctions:
+    """By way of a file, so that a frame meets the same checks as one."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "DataFrame")
+        frame.to_csv(path, index=any(name not in (None, *frame.columns) for name in frame.index.names))
+        try:
+            table = read_conjunctions(path)
+        except PetfishError as error:
+            raise PetfishError(str(error).replace(str(path), path.name)) from None
+    return replace(table, source=table.source | {"path": None})
+
+
+def _read_scale(scale: str | Sequence[float]) -> tuple[float, float]:
+    try:
+        low, high = map(float, scale.replace("−", "-").split(",") if isinstance(scale, str) else scale)
+    except (TypeError, ValueError):
+        raise PetfishError(f"--scale takes two numbers, LOW,HIGH, as in -2,4, not {scale!r}") from None
+    if not (low < high and math.isfinite(high - low)):
+        raise PetfishError(f"--scale LOW,HIGH needs finite numbers with LOW below HIGH, not {low:g},{high:g}")
+    return low, high

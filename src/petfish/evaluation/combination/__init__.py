@@ -1,0 +1,1 @@
+"""Rules of concept combination against people's ratings."""

@@ -1,0 +1,49 @@
+"""From ratings to findings."""
+
+import numpy as np
+import pandas as pd
+
+from petfish.base.findings import Findings
+from petfish.composition.phenomena import find_phenomena
+from petfish.composition.rules.ratings import Ratings
+from petfish.composition.rules.registry import rules_for
+from petfish.evaluation.combination import tables, verdict
+from petfish.evaluation.combination.scores import Scorer, score_row
+from petfish.evaluation.combination.trials import run_trials, shuffle_ratings
+
+
+def evaluate_combination(
+    ratings: Ratings, *, disjunction: bool, tolerance: float, by_pair: bool, seed: int
+) -> Findings:
+    generator = np.random.default_rng(seed)
+    rules = rules_for(ratings, disjunction=disjunction, by_pair=by_pair)
+    shuffled = shuffle_ratings(ratings, generator)
+    trials = run_trials(rules, ratings, shuffled)
+    scorer = Scorer(ratings, shuffled, generator)
+    differences = scorer.differences(trials)
+
+    sources = {"observed": ratings} | {t.rule.name: ratings.with_rated(t.fit.predicted) for t in trials}
+    found = {
+        name: find_phenomena(source, tolerance=tolerance, disjunction=disjunction)
+        for name, source in sources.items()
+    }
+    counts = [
+        score_row(name, phenomenon, len(cases.entries) if cases.testable else None, cases.possible)
+        for name, phenomena in found.items()
+        for phenomenon, cases in phenomena.items()
+    ]
+    rows = [row for trial in trials for row in scorer.rows(trial)] + counts
+    return Findings(
+        rows,
+        tables={
+            "rules": pd.DataFrame([(rule.name, rule.formula) for rule in rules], columns=["rule", "formula"]),
+            "differences": differences,
+            "weights": tables.weights_table(ratings, trials),
+            "cosines": tables.cosines_table(ratings, trials, shuffled),
+            "predictions": tables.predictions_table(ratings, trials),
+            "phenomena": tables.phenomena_table(sources, found),
+        },
+        verdict=verdict.verdict(rows, differences),
+        notes=verdict.notes(ratings, trials, by_pair),
+        exhibits={"tolerance": tolerance, "disjunction": disjunction},
+    )

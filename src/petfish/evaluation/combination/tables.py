@@ -12,21 +12,26 @@ from petfish.evaluation.combination.trials import Trial
 
 def predictions_table(ratings: Ratings, trials: list[Trial]) -> pd.DataFrame:
     entries = _entries(ratings)
-    return _by_rule(
-        {
-            trial.rule.name: entries.assign(fitted=trial.fit.predicted, held_out=trial.held_out)
-            for trial in trials
-        }
-    )
+    tables = {t.rule.name: entries.assign(fitted=t.fit.predicted, held_out=t.held_out) for t in trials}
+    return pd.concat(tables, names=["rule"]).reset_index("rule").reset_index(drop=True)
 
 
-def phenomena_table(sources: dict[str, Ratings], found: dict[str, dict[str, Found]]) -> pd.DataFrame:
+def phenomena_table(sources: dict[str, Ratings], by_rule: dict[str, dict[str, Found]]) -> pd.DataFrame:
     """Every counted case, the largest first."""
-    tables = {}
-    for rule, ratings in sources.items():
-        entries = _entries(ratings)
-        tables[rule] = pd.concat([_cases(name, cases, entries) for name, cases in found[rule].items()])
-    return _by_rule(tables)
+    cases = [
+        (rule, name, found.entries[at], sources[rule].rated[found.entries[at]], found.sizes[at])
+        for rule, phenomena in by_rule.items()
+        for name, found in phenomena.items()
+        for at in np.argsort(-np.abs(found.sizes).round(9), kind="stable")
+    ]
+    table = pd.DataFrame(cases, columns=["rule", "phenomenon", "entry", "rating", "size"])
+    table = table.astype({"rule": str, "phenomenon": str, "entry": int, "rating": float, "size": float})
+    entries = _entries(sources["observed"]).drop(columns="rating")
+    table = table.join(entries, on="entry")[["rule", "phenomenon", *entries, "rating", "size"]]
+    # An order effect belongs to a whole row, and dominance to a whole pair.
+    table.loc[table["phenomenon"].isin(["order-effect", "dominance"]), ["order", "rating"]] = np.nan
+    table.loc[table["phenomenon"] == "dominance", ["item", "rating_a", "rating_b"]] = np.nan
+    return table
 
 
 def cosines_table(ratings: Ratings, trials: list[Trial], shuffled: Array) -> pd.DataFrame:
@@ -67,19 +72,3 @@ def _entries(ratings: Ratings) -> pd.DataFrame:
     item = np.array(ratings.item_names, dtype=object)[ratings.item]
     names = pd.DataFrame({"item": item, "a": a, "b": b, "order": np.take(ORDERS, ratings.order)})
     return names.assign(rating_a=ratings.a, rating_b=ratings.b, rating=ratings.rated)
-
-
-def _cases(phenomenon: str, found: Found, entries: pd.DataFrame) -> pd.DataFrame:
-    cases = entries.iloc[found.entries].assign(size=found.sizes)
-    cases.insert(0, "phenomenon", phenomenon)
-    # An order effect belongs to a whole row, and dominance to a whole pair.
-    blank = {
-        "order-effect": ["order", "rating"],
-        "dominance": ["item", "order", "rating_a", "rating_b", "rating"],
-    }
-    cases.loc[:, blank.get(phenomenon, [])] = np.nan
-    return cases.sort_values("size", key=lambda sizes: -sizes.abs().round(9), kind="stable")
-
-
-def _by_rule(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(tables, names=["rule"]).reset_index("rule").reset_index(drop=True)

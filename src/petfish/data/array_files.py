@@ -16,11 +16,11 @@ from petfish.base.errors import PetfishError, listing
 from petfish.base.files import PathLike, atomic_write, checksum
 from petfish.base.limits import MAX_ARRAY_ARCHIVE_BYTES, check_unpacked_size
 from petfish.data.instances import Instances
-from petfish.data.text import BLANKS, decode, read_bytes, source_of
+from petfish.data.text import BLANKS, decode, lines_of, read_bytes, source_of
 
 FORMAT = 1
 NPY_SIGNATURE = b"\x93NUMPY"
-DAMAGE = ValueError, EOFError, KeyError, RuntimeError, TokenError, zipfile.BadZipFile, zlib.error
+DAMAGE = ValueError, EOFError, KeyError, RuntimeError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error
 
 
 class PackedThumbnails:
@@ -96,7 +96,7 @@ def read_npy(path: Path) -> Instances:
     if not labels_path.exists():
         raise PetfishError(f"{path} holds no labels; put them in {labels_path}, one a line for each row")
     content = read_bytes(labels_path)
-    lines = decode(content, labels_path).rstrip(BLANKS).splitlines()
+    lines = lines_of(decode(content, labels_path).rstrip(BLANKS))
     labels = np.array([line.strip(BLANKS) for line in lines], dtype=str)
     source = {"path": str(path), "sha256": checksum(path), "labels": source_of(labels_path, content)}
     return _instances(path, source, vectors=vectors, labels=labels)

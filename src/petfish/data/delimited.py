@@ -9,16 +9,15 @@ from itertools import islice
 
 from petfish.base.errors import PetfishError
 from petfish.data.grid import SAMPLE_ROWS, Table, table_of_rows
-from petfish.data.text import decode
+from petfish.data.text import decode, lines_of
 
-LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 SPACED_DECIMAL = re.compile(r" [-+]?[0-9]+,[0-9]+(?=\s|$)")
-PADDING_AFTER_QUOTE = re.compile(r'" +(?=[,;\t|\r\n]|$)')
+PADDED_QUOTE = re.compile(r'("(?:[^"]|"")*+")(?: +(?=[,;\t|\r\n]|$))?')
 
 
 def read_delimited(place: str, content: bytes) -> Table:
     text = decode(content, place)
-    sample = list(islice((line for line in _lines(text) if line.strip()), SAMPLE_ROWS))
+    sample = list(islice((line for line in lines_of(text) if line.strip()), SAMPLE_ROWS))
     separator = _separator(sample)
     # Runs of spaces line columns up, unless single spaces give even rows: then two enclose an empty cell.
     padded = separator != " " or _is_even(_lengths(sample, " ")) or not _is_even(_lengths(sample, " ", False))
@@ -32,10 +31,12 @@ def _separator(sample: list[str]) -> str:
         lengths = Counter(length for length in _lengths(sample, separator) if length > 1)
         scores[separator] = lengths.total(), max(lengths.values(), default=0)
     best = max(scores, key=scores.__getitem__)
-    spaced = sum(length > 1 for length in _lengths([line.strip() for line in sample], " "))
+    split = scores[best][0]
+    spaced = [length for length in _lengths([line.strip() for line in sample], " ") if length > 1]
+    rare = split < min(len(spaced), len(sample) / 4)
+    outdone = split < len(spaced) == len(sample) and _is_even(spaced)
     only_decimals = best == "," and not any("," in SPACED_DECIMAL.sub("", line) for line in sample)
-    rare = scores[best][0] < min(spaced, len(sample) / 4)
-    return " " if only_decimals or rare else best
+    return " " if rare or outdone or only_decimals else best
 
 
 def _lengths(sample: Iterable[str], separator: str, padded: bool = True) -> list[int]:
@@ -48,12 +49,8 @@ def _is_even(lengths: list[int]) -> bool:
     return len(set(lengths)) == 1
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (match[0] for match in LINE.finditer(text))
-
-
 def _rows(text: str, separator: str, padded: bool, place: str) -> Iterator[tuple[int, list[str]]]:
-    lines = (PADDING_AFTER_QUOTE.sub('"', line) if padded else line for line in _lines(text))
+    lines = (PADDED_QUOTE.sub(r"\1", line) if padded and '" ' in line else line for line in lines_of(text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
     number = 1
     try:

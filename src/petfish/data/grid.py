@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from petfish.base.arrays import Array
-from petfish.base.errors import PetfishError
+from petfish.base.errors import PetfishError, warn
 from petfish.base.limits import MAX_TENSOR_NUMBERS
 from petfish.base.names import name_key
 from petfish.data.text import BLANKS, as_text
@@ -47,14 +48,22 @@ class Table:
     def text(self, column: int, rows: slice = slice(None)) -> list[str]:
         return [as_text(cell) for cell in self.columns[column][rows].to_pylist()]
 
-    def names(self, column: int) -> list[str]:
-        """A column's text, none of which may be empty."""
+    def names(self, column: int, *, gaps: bool = False) -> list[str]:
+        """A column's text, none of which is empty unless `gaps` are allowed."""
         names = self.text(column)
-        for row, name in enumerate(names):
-            if not name_key(name):
-                raise PetfishError(
-                    f"{self.where(row, column)} is empty; fill it in or remove the {self.row_word}"
-                )
+        spellings: dict[str, str] = {}
+        twins = []
+        for name in dict.fromkeys(names):
+            if not name_key(name) and not gaps:
+                place = self.where(names.index(name), column)
+                raise PetfishError(f"{place} is empty; fill it in or remove the {self.row_word}")
+            twin = spellings.setdefault(name_key(normalize("NFKC", name)).rstrip(".,;:"), name)
+            if name_key(twin) != name_key(name):
+                twins.append((name, twin))
+        for name, twin in twins[:3]:
+            warn(
+                f"{self.where(names.index(name), column)} holds {name!r}, read as another name than {twin!r}"
+            )
         return names
 
     def row(self, index: int) -> list[str]:
@@ -80,9 +89,10 @@ class Table:
         return "row" if self.transposed else "column"
 
     def where(self, row: int, column: int) -> str:
-        down = f"{self.column_word} {self.column_numbers[column]}"
+        numbers = self.row_numbers[row], self.column_numbers[column]
+        down, across = numbers[::-1] if self.transposed else numbers
         heading = f" ({self.heading(column)})" if self.heading(column) else ""
-        return f"{self.place}, {self.row_word} {self.row_numbers[row]}, {down}{heading}"
+        return f"{self.place}, row {down}, column {across}{heading}"
 
     def take(self, rows: Sequence[int] | Array) -> "Table":
         rows = np.asarray(rows, dtype=int)

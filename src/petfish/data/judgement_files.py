@@ -7,17 +7,10 @@ import numpy as np
 
 from petfish.base.errors import warn
 from petfish.base.files import PathLike
+from petfish.data.columns import Role, check_overflow, find_body, has_roles, match_roles, read_columns
 from petfish.data.datasets import DATASETS, fetch
 from petfish.data.grid import Table
-from petfish.data.headers import (
-    Role,
-    check_overflow,
-    find_body,
-    has_roles,
-    heading_key,
-    match_roles,
-    read_columns,
-)
+from petfish.data.headers import heading_key
 from petfish.data.judgements import Conjunctions, Pairs
 from petfish.data.numerals import is_text, read_numbers
 from petfish.data.repeats import as_first_typed, distinct_rows

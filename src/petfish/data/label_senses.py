@@ -9,15 +9,13 @@ from petfish.data.wordnet import wordnet
 
 ANIMALS, FOODS, PLANTS, SUBSTANCES = 5, 13, 20, 27
 PHYSICAL_ENTITY, ANIMAL, PRODUCE = "n00001930", "n00015388", "n07705711"
-# The share of labels that must be of one kind before the rest are read as that kind too.
-MOST = 0.7
 
 
 def label_senses(labels: Sequence[str]) -> list[str | None]:
     """A synset for each label, or None where WordNet doesn't know it."""
     choices = [_candidates(label) for label in labels]
     kinds = Counter(wordnet().kind(senses[0]) for senses in choices if senses)
-    usual = next((kind for kind, count in kinds.items() if count >= MOST * kinds.total()), None)
+    usual = next((kind for kind, count in kinds.items() if 2 * count > kinds.total()), None)
     return [_of_kind(senses, usual) if senses else None for senses in choices]
 
 
@@ -45,7 +43,7 @@ def _candidates(label: str) -> list[str]:
 
 def _of_kind(senses: list[str], kind: int | None) -> str:
     net = wordnet()
-    # Among vehicles a horse is still the animal, not the gymnast's.
-    if net.kind(senses[0]) == ANIMALS and kind != FOODS:
+    # Among vehicles, a horse is not the gymnast's, nor a lemon a bad car.
+    if net.kind(senses[0]) == ANIMALS or (net.kind(senses[0]) == FOODS and kind != ANIMALS):
         return senses[0]
     return next((sense for sense in senses if net.kind(sense) == kind), senses[0])

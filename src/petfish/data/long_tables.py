@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from petfish.base.errors import PetfishError, listing, warn
+from petfish.data.columns import Role, check_overflow, find_body, find_column, has_roles
 from petfish.data.grid import check_cells
-from petfish.data.headers import Role, check_overflow, find_body, find_column, has_roles, split_at_numbers
+from petfish.data.headers import split_at_numbers
 from petfish.data.instances import Instances
 from petfish.data.numerals import read_numbers
 from petfish.data.repeats import distinct_names, warn_of_repeats

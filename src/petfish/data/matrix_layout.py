@@ -5,9 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from petfish.base.errors import PetfishError, warn
+from petfish.base.errors import PetfishError, listing, warn
 from petfish.data.grid import Table
-from petfish.data.headers import LABEL_HEADINGS, NO_NAME, below_header, heading_key, split_at_numbers
+from petfish.data.headers import (
+    LABEL_HEADINGS,
+    NO_NAME,
+    below_header,
+    counts_up,
+    heading_key,
+    split_at_numbers,
+)
 from petfish.data.numerals import is_number, is_text
 
 # Data seldom count up by chance over this many columns.
@@ -15,38 +22,37 @@ SURE_COUNT = 6
 
 
 def matrix_body(table: Table, label: str | None = None) -> Table:
-    if table.header is None:
-        body = _below_row_names_header(table) or split_at_numbers(table)
-        if body.header is None and len(body) > 1 and _starts_with_header(body, label):
-            return below_header(body, 0)
-        return body
-    return table
+    if table.header is not None:
+        return table
+    body = _below_row_names_header(table) or split_at_numbers(table)
+    if body.header is None and len(body) > 1 and _starts_with_header(body, label):
+        return below_header(body, 0)
+    return body
 
 
 def turned(table: Table) -> Table:
     """A table with a row for each feature, and labels in its first row, as one with a row for each label."""
     body = table if table.header else _below_row_names_header(table) or split_at_numbers(table)
-    body = body if body.header else below_header(body, 0)
-    if body.width > 1 and NO_NAME.fullmatch(body.heading(0)) and not is_text(body, 0) and is_text(body, 1):
-        body = body.select(range(1, body.width))
-    named = (
-        is_text(body, 0)
-        or NO_NAME.fullmatch(body.heading(0))
-        or heading_key(body.heading(0)) in LABEL_HEADINGS
-    )
+    body = names_first(body if body.header else below_header(body, 0))
     flipped = body.transpose(max(body.row_numbers[0] - 1, 1))
-    if not named:
+    corner = body.heading(0)
+    if not (is_text(body, 0) or NO_NAME.fullmatch(corner) or heading_key(corner) in LABEL_HEADINGS):
+        warn(f"{table.place}: no column names the features, so {corner!r} is read as a label like the rest")
         return flipped
     if len(flipped) < 2:
         raise PetfishError(f"{table.place} has only one column")
-    return replace(
-        flipped.take(np.arange(1, len(flipped))), header=[flipped.row(0)[0] or "label", *flipped.row(0)[1:]]
-    )
+    return replace(flipped.take(np.arange(1, len(flipped))), header=["label", *flipped.row(0)[1:]])
 
 
-def counts_up(cells: list[str]) -> bool:
-    """Whether the cells are 0, 1, 2, ... or 1, 2, 3, ..., which number things but don't name them."""
-    return any(cells == [str(start + step) for step in range(len(cells))] for start in (0, 1))
+def names_first(body: Table) -> Table:
+    """Puts the first column of text, which names the rows, in front. Other text and row numbers go."""
+    text = [column for column in range(body.width) if is_text(body, column)]
+    if not text:
+        return body
+    if text[1:]:
+        warn(f"{body.place}: left out the text columns {listing(map(body.column_name, text[1:]))}")
+    start = 1 if body.header and NO_NAME.fullmatch(body.heading(0)) else 0
+    return body.select([text[0], *(column for column in range(start, body.width) if column not in text)])
 
 
 def _below_row_names_header(table: Table) -> Table | None:
@@ -57,23 +63,23 @@ def _below_row_names_header(table: Table) -> Table | None:
 
 
 def _starts_with_header(body: Table, label: str | None) -> bool:
+    """Whether a first row that is mostly numbers is a header all the same."""
     first = body.row(0)
-    corner, *rest = first
     if label and not label.isdecimal() and heading_key(label) in map(heading_key, first):
         return True
-    if NO_NAME.fullmatch(corner):
-        return len(set(rest)) == len(rest)
-    numbers = [cell for cell in rest if is_number(cell)]
-    rising = all(cell.isdecimal() and len(cell) < 10 for cell in numbers) and all(
-        int(left) < int(right) for left, right in pairwise(numbers)
-    )
-    if any(heading_key(cell) in LABEL_HEADINGS | {"id"} for cell in first if cell not in body.row(1)[1:]):
-        return rising or len(numbers) < len(rest)
-    if not rising or len(numbers) < 3:
-        return False
-    columns = [column for column in range(1, body.width) if is_number(first[column])]
-    fractions = not all(row[column].isdecimal() for row in body.top()[1:] for column in columns)
-    if (counts_up(numbers) or counts_up(first)) and (fractions or len(numbers) >= SURE_COUNT):
+    if NO_NAME.fullmatch(first[0]):
+        return len(set(first)) == len(first)
+    if counts_up(first) and any(is_text(body, column) for column in (0, -1)):
         return True
-    warn(f"{body.place}: row {body.row_numbers[0]} is read as data; a header starts with `label`")
+    columns = [column for column in range(body.width) if is_number(first[column])]
+    numbers = [first[column] for column in columns]
+    whole = all(cell.isdecimal() and len(cell) < 10 for cell in numbers)
+    rising = whole and all(int(left) < int(right) for left, right in pairwise(numbers))
+    if any(heading_key(cell) in LABEL_HEADINGS | {"id"} for cell in first if cell not in body.row(1)):
+        return rising or len(numbers) < len(first) - 1
+    fractions = not all(row[column].isdecimal() for row in body.top()[1:] for column in columns)
+    if counts_up(numbers) and len(numbers) >= (3 if fractions else SURE_COUNT):
+        return True
+    if rising and len(numbers) >= (2 if fractions else 3):
+        warn(f"{body.place}: row {body.row_numbers[0]} is read as data; a header starts with `label`")
     return False

@@ -39,9 +39,7 @@ def mostly_numbers(cells: Sequence[str]) -> bool:
 
 
 def is_text(table: Table, column: int) -> bool:
-    return not mostly_numbers(table.text(column, slice(SAMPLE_ROWS))) and not mostly_numbers(
-        table.text(column)
-    )
+    return not any(mostly_numbers(table.text(column, slice(end))) for end in (SAMPLE_ROWS, None))
 
 
 def read_numbers(table: Table, columns: Sequence[int], *, gaps: bool = False, way_out: str = "") -> Array:
@@ -50,22 +48,16 @@ def read_numbers(table: Table, columns: Sequence[int], *, gaps: bool = False, wa
     unusual = {}
     for index, column in enumerate(columns):
         with suppress(pa.ArrowInvalid):
-            values[index] = (
-                table.columns[column].cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-            )
+            values[index] = _floats(table.columns[column])
         if not np.isfinite(values[index]).all():
             unusual[index] = column
-    if any(
-        pc.any(pc.match_substring(cells, ",")).as_py()
-        for _, cells in _text_columns(table, [*unusual.values()])
-    ):
-        _check_marks(table, columns)
+    _check_marks(table, columns, suspects=list(unusual.values()))
 
     for index, column in unusual.items():
         cells = table.columns[column].cast(TEXT).fill_null("")
         plain = pc.match_substring_regex(cells, f"^({PLAIN})$")
         pointed = pc.replace_substring(pc.replace_substring(cells, ",", "."), "−", "-")
-        values[index] = pc.if_else(plain, pointed, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
+        values[index] = _floats(pc.if_else(plain, pointed, None))
         for row in np.flatnonzero(~np.isfinite(values[index])).tolist():
             cell = cells[row].as_py()
             values[index, row] = _unusual_number(cell)
@@ -76,6 +68,10 @@ def read_numbers(table: Table, columns: Sequence[int], *, gaps: bool = False, wa
     return np.ascontiguousarray(values.T)
 
 
+def _floats(cells: pa.Array) -> Array:
+    return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+
 def _unusual_number(cell: str) -> float:
     if grouped := GROUPED.fullmatch(cell):
         whole = grouped["whole"].replace(grouped["mark"], "").replace("−", "-")
@@ -84,28 +80,31 @@ def _unusual_number(cell: str) -> float:
     return TRUTHS.get(cell.lower(), np.nan)
 
 
-def _text_columns(table: Table, columns: Sequence[int]) -> list[tuple[int, pa.Array]]:
-    return [(column, table.columns[column]) for column in columns if table.columns[column].type == TEXT]
-
-
-def _check_marks(table: Table, columns: Sequence[int]) -> None:
+def _check_marks(table: Table, columns: Sequence[int], suspects: list[int]) -> None:
     """A doubtful cell's mark is decimal only if other cells show that mark, and not the other, to be."""
 
-    def first(pattern: str, unless: str = "^$") -> tuple[int, int] | None:
-        for column, cells in _text_columns(table, columns):
-            found = pc.and_not(
-                pc.match_substring_regex(cells, pattern), pc.match_substring_regex(cells, unless)
-            )
-            if (row := pc.index(found, True).as_py()) >= 0:
-                return row, column
+    def first(pattern: str, unless: str = "^$", among: Sequence[int] = columns) -> tuple[int, int] | None:
+        for column in among:
+            if (cells := table.columns[column]).type == TEXT:
+                matches, exceptions = (pc.match_substring_regex(cells, one) for one in (pattern, unless))
+                if (row := pc.index(pc.and_not(matches, exceptions), True).as_py()) >= 0:
+                    return row, column
         return None
 
-    shown = {mark for mark in ".," if first(f"^[^{mark}]*[{mark}][0-9]+([eE].*)?$", unless=f"^{DOUBTFUL}$")}
-    for mark in ",.":
-        settled = shown == {mark} or (mark == "." and not shown)
-        if not settled and (doubtful := first(f"^{DOUBTFUL.replace('.,', mark)}$")):
+    def shows(mark: str) -> bool:
+        among = suspects if mark == "," else columns
+        return bool(first(f"^[^{mark}]*[{mark}][0-9]+([eE].*)?$", f"^{DOUBTFUL}$", among))
+
+    doubts = []
+    if first(",", among=suspects) and (shows(".") or not shows(",")):
+        doubts.append(",")
+    # Where semicolons part the cells, 1.234 among whole numbers is likely a thousand and more.
+    if shows(",") or (table.separator == ";" and not shows(".") and first("^[0-9]+$")):
+        doubts.append(".")
+    for mark in doubts:
+        if doubtful := first(f"^{DOUBTFUL.replace('.,', mark)}$"):
             cell = table.columns[doubtful[1]][doubtful[0]].as_py()
             raise PetfishError(
                 f"{table.where(*doubtful)} holds {cell}, where {mark!r} may mark decimals or thousands; "
-                "save the numbers with decimal points and no thousands separators"
+                "save the table with commas between cells, decimal points and no thousands separators"
             )

@@ -33,7 +33,7 @@ DAMAGE = (
 
 
 def read_table(path: PathLike, sheet: str | None = None, suits: SheetTest = bool) -> Table:
-    """The cells, less empty rows and columns. With no `sheet`, a workbook's first that `suits` is read."""
+    """The cells, less empty rows and columns. With no `sheet`, the one that `suits` best is read."""
     content, place = read_bytes(path), str(path)
     try:
         if content.startswith(ZIP):

@@ -8,8 +8,8 @@ from dataclasses import replace
 from petfish.base.errors import PetfishError, did_you_mean, listing
 from petfish.base.files import PathLike
 from petfish.base.names import name_key
+from petfish.data.columns import Role, read_columns
 from petfish.data.grid import Table
-from petfish.data.headers import Role, read_columns
 from petfish.data.hierarchy import Taxonomy, is_synset, own_node
 from petfish.data.label_senses import label_senses
 from petfish.data.repeats import distinct_rows
@@ -79,7 +79,7 @@ def _in_wordnet(classes: list[str], senses: str) -> Taxonomy:
 
 def _read_links(path: PathLike) -> tuple[Table, list[Link]]:
     table, columns = read_columns(path, None, ROLES)
-    children, parents = table.names(columns["child"]), table.text(columns["parent"])
+    children, parents = table.names(columns["child"]), table.names(columns["parent"], gaps=True)
     return table, [(children[row], parents[row]) for row in distinct_rows(table, [children, parents])]
 
 
@@ -92,11 +92,11 @@ def _with_links(base: Taxonomy, links: list[Link], files: str) -> Taxonomy:
         key = name_key(word)
         if key not in meanings:
             named = wordnet().senses(word) if base.uses_wordnet and names_one_sense(word) else []
-            forms = wordnet().forms(key) if base.uses_wordnet else [key]
-            meanings[key] = named or next(filter(None, map(base.nodes_of, forms)), [])
-            if not meanings[key]:
-                words[word] = own_node(word)
-                meanings[key] = [own_node(word)]
+            meanings[key] = named or base.nodes_of(word)
+        if not meanings[key]:
+            singulars = wordnet().forms(key) if base.uses_wordnet else []
+            words[word] = next((node for one in singulars for node in base.nodes_of(one)), own_node(word))
+            meanings[key] = [words[word]]
         return meanings[key]
 
     for child, parent in links:

@@ -1,6 +1,8 @@
 """Bytes and typed values to text."""
 
 import hashlib
+import io
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -33,9 +35,14 @@ def source_of(path: PathLike, content: bytes) -> dict[str, Any]:
 def decode(content: bytes, path: PathLike) -> str:
     encoding = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)["encoding"]
     with suppress(UnicodeError):
-        if encoding and "\0" not in (text := content.decode(encoding)):
+        if "\0" not in (text := content.decode(encoding or "utf-8")):
             return text
     raise PetfishError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Lazily, with their ends. Only CR and LF end a line."""
+    return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
 
 
 def as_text(value: object) -> str:

@@ -9,8 +9,9 @@ from petfish.base.arrays import Array
 from petfish.base.errors import PetfishError, listing, warn
 from petfish.base.files import PathLike
 from petfish.base.names import name_key
+from petfish.data.columns import Role, check_overflow, find_body, has_roles, match_roles
 from petfish.data.grid import Table, check_cells
-from petfish.data.headers import Role, check_overflow, find_body, has_roles, heading_key, match_roles
+from petfish.data.headers import heading_key
 from petfish.data.judgements import CategoryRatings, Typicality
 from petfish.data.numerals import is_text, read_numbers
 from petfish.data.repeats import distinct_names, distinct_rows

@@ -9,22 +9,17 @@ import numpy as np
 from petfish.base.arrays import Array
 from petfish.base.errors import PetfishError, listing, warn
 from petfish.base.names import name_key
+from petfish.data.columns import check_overflow, find_column
 from petfish.data.grid import Table
-from petfish.data.headers import (
-    LABEL_HEADINGS,
-    NO_NAME,
-    check_overflow,
-    find_column,
-    heading_key,
-    holds_whole_numbers,
-)
+from petfish.data.headers import LABEL_HEADINGS, NO_NAME, counts_up, heading_key, holds_whole_numbers
 from petfish.data.instances import Instances
-from petfish.data.matrix_layout import counts_up, matrix_body, turned
+from petfish.data.matrix_layout import matrix_body, turned
 from petfish.data.numerals import is_number, is_text, read_numbers
 from petfish.data.repeats import warn_of_repeats
 from petfish.data.table import read_table
 
 FEATURE_HEADINGS = {"feature", "features", "attribute", "property", "variable"}
+TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 
 
 def read_wide(
@@ -50,6 +45,7 @@ def read_wide(
     vectors = read_numbers(table, numeric, way_out=f"leave the {table.column_word} out with --drop")
     id_column = next((at for at in kept if at != label_column and _is_id(table, at)), None)
     ids = [] if id_column is None else table.names(id_column)
+    _refuse_totals(table, labels, vectors, numeric)
     rows = _distinct_rows(table, labels, vectors, [table.text(at) for at in text + dropped] + [ids or labels])
     return Instances(
         vectors if len(rows) == len(table) else vectors[rows],
@@ -81,7 +77,9 @@ def _label_column(table: Table, columns: list[int]) -> int:
         return first
     fractions = not holds_whole_numbers(table, first) and all(map(is_number, table.text(first)))
     text = [column for column in columns if is_text(table, column)]
-    if likely := [column for column in headed if fractions or column in text] or text:
+    likely = [column for column in headed if fractions or column in text]
+    likely += text if fractions or _names_rows(table, first) else []
+    if likely:
         if not _names_rows(table, first):
             warn(f"{table.place}: the labels are from {table.column_name(likely[0])}; --label chooses others")
         return likely[0]
@@ -118,6 +116,19 @@ def _report_text(table: Table, text: list[int], numeric: list[int]) -> None:
             f"{table.place}: left out the text {table.column_word}s {names}; "
             "--label makes one the label, and --drop leaves one out with no warning"
         )
+
+
+def _refuse_totals(table: Table, labels: list[str], vectors: Array, numeric: list[int]) -> None:
+    """A spreadsheet's last row or column may sum up the others."""
+    sides = [
+        (labels[-1], vectors, f"{table.row_word} {table.row_numbers[-1]}"),
+        (table.heading(numeric[-1]), vectors.T, f"{table.column_word} {table.column_numbers[numeric[-1]]}"),
+    ]
+    for name, values, place in sides:
+        if heading_key(name) in TOTALS and len(values) > 2:
+            sums = values[:-1].sum(axis=0)
+            if any(np.allclose(values[-1], sums / count, atol=0.051) for count in (1, len(values) - 1)):
+                raise PetfishError(f"{table.place}, {place} ({name}) only sums up the others; remove it")
 
 
 def _distinct_rows(table: Table, labels: list[str], vectors: Array, others: list[list[str]]) -> list[int]:

@@ -6,27 +6,19 @@ from pathlib import Path
 import numpy as np
 
 from petfish.base.arrays import Array
-from petfish.base.errors import PetfishError, did_you_mean, listing, warn
+from petfish.base.errors import PetfishError, listing, warn
 from petfish.base.files import PathLike
 from petfish.base.limits import MAX_TENSOR_NUMBERS
 from petfish.base.names import name_key
 from petfish.data.array_files import map_npy
-from petfish.data.delimited import LINE
+from petfish.data.columns import Role, check_overflow, read_columns
 from petfish.data.grid import Table
-from petfish.data.headers import (
-    LABEL_HEADINGS,
-    NO_NAME,
-    Role,
-    check_overflow,
-    heading_key,
-    read_columns,
-    without_title,
-)
-from petfish.data.matrix_layout import counts_up, matrix_body
+from petfish.data.headers import LABEL_HEADINGS, heading_key, is_numbering, without_title
+from petfish.data.matrix_layout import matrix_body, names_first
 from petfish.data.numerals import is_number, is_text, read_numbers
 from petfish.data.repeats import distinct_names, distinct_rows
 from petfish.data.table import read_table
-from petfish.data.text import BLANKS, decode, read_bytes
+from petfish.data.text import BLANKS, decode, lines_of, read_bytes
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet"}
 WORD_HEADINGS = LABEL_HEADINGS | {"words"}
@@ -41,6 +33,10 @@ TRIPLE_ROLES = (
 def read_words(path: PathLike) -> list[str]:
     """One word or phrase a line or, in a table, the column of labels."""
     words = _column_of_words(path) if Path(path).suffix.lower() in TABLE_SUFFIXES else _lines(path)
+    if tabbed := [word for word in words if "\t" in word]:
+        raise PetfishError(
+            f"{path} has a tab in {tabbed[0]!r}; give one word or phrase a line, or call it .tsv"
+        )
     distinct, indices = distinct_names(words)
     if len(distinct) < len(words):
         repeated = [distinct[index] for index in np.flatnonzero(np.bincount(indices) > 1)]
@@ -51,7 +47,7 @@ def read_words(path: PathLike) -> list[str]:
 
 
 def _lines(path: PathLike) -> list[str]:
-    lines = (line.strip(BLANKS) for line in LINE.findall(decode(read_bytes(path), path)))
+    lines = (line.strip(BLANKS) for line in lines_of(decode(read_bytes(path), path)))
     return [line for line in lines if name_key(line)]
 
 
@@ -60,7 +56,7 @@ def _column_of_words(path: PathLike) -> list[str]:
     if table.separator == " ":
         # A single column, whose spaces belong to its phrases.
         words = [line.strip('"') for line in _lines(path)]
-        return words[heading_key(words[0]) in WORD_HEADINGS :]
+        return words[1:] if words and heading_key(words[0]) in WORD_HEADINGS else words
     if table.header is None:
         table = without_title(table)
     headings = table.header or table.row(0)
@@ -77,12 +73,11 @@ def read_matrix(path: PathLike, features: Sequence[str] | Array | None, width: i
     if Path(path).suffix.lower() == ".npy":
         return _stored_matrix(path, width)
     table = read_table(path)
-    bare = without_title(table)
-    if table.header is None and len(bare) == bare.width == width and all(map(is_number, bare.row(0))):
+    numbered = table.header is None and len(table) == width + 1 and is_numbering(table.row(0))
+    bare = table.take(np.arange(int(numbered), len(table)))
+    if len(bare) == bare.width == width and all(map(is_number, bare.row(0))) and table.header is None:
         return read_numbers(bare, range(width))
-    table = matrix_body(table)
-    if table.header and NO_NAME.fullmatch(table.header[0]) and table.width == width + 2:
-        table = table.select(range(1, table.width))
+    table = names_first(matrix_body(table))
     named_rows = is_text(table, 0) or (table.header is not None and table.width == width + 1)
     columns = list(range(named_rows, table.width))
     check_overflow(table, [at for at in columns if table.heading(at)] or columns)
@@ -108,15 +103,16 @@ def _order(
         places = {key(name): index for index, name in enumerate(names)}
         if len(places) == len(names) and set(places) == set(map(key, features)):
             return [places[key(feature)] for feature in features]
-    if counts_up([name.lstrip("VX") for name in names]):
+    if is_numbering(names):
         return None
     if not features:
         warn(f"{table.place}: the space has no named features, so each {side} is taken in the file's order")
         return None
+    keys = set(map(heading_key, features))
     absent = next((feature for feature in features if heading_key(feature) not in places), features[0])
-    raise PetfishError(
-        f"{table.place} needs one {side} for the feature {absent!r}{did_you_mean(absent, names)}"
-    )
+    spare = [repr(name) for name in names if heading_key(name) not in keys]
+    unknown = f"; the data has no feature {listing(spare)}" if spare else ""
+    raise PetfishError(f"{table.place} needs one {side} for the feature {absent!r}{unknown}")
 
 
 def _stored_matrix(path: PathLike, width: int) -> Array:

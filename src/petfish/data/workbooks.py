@@ -13,7 +13,8 @@ from petfish.base.names import name_key
 from petfish.data.grid import Table, check_cells, table_of_rows
 from petfish.data.text import as_text
 
-SheetTest = Callable[[Table], bool]
+# How well a sheet suits its reader: the higher, the better.
+SheetTest = Callable[[Table], int]
 # A sheet is held as a full rectangle, at 32 bytes a cell, however few cells are filled.
 MAX_SHEET_CELLS = MAX_WORKBOOK_BYTES // 32
 # A cell that closes at once holds only a style.
@@ -41,7 +42,8 @@ def read_workbook(place: str, content: bytes, sheet: str | None, suits: SheetTes
     filled = list(filter(len, (read(one.name) for one in sheets if one.visible == SheetVisibleEnum.Visible)))
     # A sheet of one column is a cover or notes.
     wide = [table for table in filled if table.width > 1]
-    tables = list(filter(suits, wide)) or wide or filled
+    scores = list(map(suits, wide))
+    tables = [table for table, score in zip(wide, scores, strict=True) if score == max(scores)] or filled
     if not tables:
         raise PetfishError(f"{place} is empty")
     if len(tables) > 1:

@@ -34,11 +34,26 @@ VALUES = [[0.5, 1, 2], [3, 4.5, 5]]
         ('"","a","b","c"\n"dog",0.5,1,2\n"cat",3,4.5,5', ["dog", "cat"], ["a", "b", "c"]),
         ('"a" "b" "c"\n"dog" 0.5 1 2\n"cat" 3 4.5 5', ["dog", "cat"], ["a", "b", "c"]),
         ('"","Stimulus","a","b","c"\n"1",7,0.5,1,2\n"2",9,3,4.5,5', ["7", "9"], ["a", "b", "c"]),
+        ("x,yes,no,true\n1.0,0.5,1,2\n1e3,3,4.5,5", ["1.0", "1e3"], ["yes", "no", "true"]),
         ("id,label,a,b,c\n1,dog,0.5,1,2\n2,dog,3,4.5,5", ["dog", "dog"], ["a", "b", "c"]),
     ],
 )
 def test_headers_and_labels(content, labels, features, write):
     assert contents(read_instances(write(content))) == (labels, VALUES, features)
+
+
+@pytest.mark.parametrize("title", ["Study 2", "Norms 1 of 2008"])
+@pytest.mark.parametrize("separator", [" ", ","])
+def test_a_title_with_numbers_in_it(title, separator, write):
+    content = f"{title}\nanimal a b c\ndog 0.5 1 2\ncat 3 4.5 5".replace(" ", separator)
+    with pytest.warns(PetfishWarning, match="rows above the header, row 2"):
+        assert contents(read_instances(write(content))) == (["dog", "cat"], VALUES, ["a", "b", "c"])
+
+
+def test_a_short_header_over_commas_is_read_as_r_writes_it(write):
+    with pytest.warns(PetfishWarning, match="R's row names"):
+        data = read_instances(write("a,b,c\ndog,0.5,1,2\ncat,3,4.5,5"))
+    assert contents(data) == (["dog", "cat"], VALUES, ["a", "b", "c"])
 
 
 def test_one_feature_from_r(write):

@@ -37,6 +37,10 @@ def test_unknown_headings_are_read_in_order_with_a_warning(write):
         assert read_pairs(write("x,y,z\ndog,animal,1")).hyponyms == ["dog"]
 
 
+def test_a_first_pair_that_looks_like_headings_is_kept(write):
+    assert read_pairs(write("child,parent,0\ndog,animal,1")).hyponyms == ["child", "dog"]
+
+
 def test_verbs_are_left_out(write):
     with pytest.warns(PetfishWarning, match="left out 1 pairs of verbs"):
         assert read_pairs(write("word1 word2 POS score\nfly insect N 6\nfly move V 5")).hypernyms == [

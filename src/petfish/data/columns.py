@@ -66,7 +66,8 @@ def _below_any_header(table: Table, roles: Sequence[Role]) -> Table:
             warn(f"{table.place}: left out the rows above the header, row {table.row_numbers[row]}")
         return below_header(table, row)
     numbering = is_numbering(list(filter(None, top[0]))) and not all(map(is_number, filter(None, top[-1])))
-    if numbering or sum(role.find(list(map(heading_key, top[0]))) is not None for role in roles) > 1:
+    named = sum(role.find(list(map(heading_key, top[0]))) is not None for role in roles)
+    if numbering or (named > 1 and not any(map(is_number, top[0]))):
         return below_header(table, 0)
     if any(role.numeric and not role.optional for role in roles):
         return split_at_numbers(table)

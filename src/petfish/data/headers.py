@@ -8,7 +8,7 @@ import numpy as np
 from petfish.base.errors import PetfishError, warn
 from petfish.base.names import name_key
 from petfish.data.grid import Table
-from petfish.data.numerals import is_missing, is_number, is_text, mostly_numbers
+from petfish.data.numerals import TRUTHS, is_missing, is_number, is_text, mostly_numbers
 
 # What pandas and readr write for a column of row names that they have read back.
 NO_NAME = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1")
@@ -20,7 +20,7 @@ LABEL_HEADINGS = {
 
 def heading_key(heading: str) -> str:
     """`Rating A`, `rating_a` and R's `rating.a` are one heading."""
-    return re.sub(r"[\s.#-]", "", name_key(heading))
+    return re.sub(r"[\s.#?:-]", "", name_key(heading))
 
 
 def counts_up(cells: list[str]) -> bool:
@@ -34,33 +34,39 @@ def is_numbering(names: list[str]) -> bool:
 
 
 def split_at_numbers(table: Table) -> Table:
-    """The header is the row that best fits the columns, of those above the first row of numbers."""
+    """The header is the row of text that best fits the columns, of those above the numbers."""
     top = table.top()
     numbered = [row for row in top if any(map(is_number, row[1:]))] or top
     lower = numbered[len(numbered) // 2 :]
-    cells = [[row[column] for row in lower if not is_missing(row[column])] for column in range(table.width)]
-    numeric = [column for column in range(1, table.width) if cells[column] and mostly_numbers(cells[column])]
     full = max(map(count_filled, lower))
+    given = {at: [row[at] for row in lower if not is_missing(row[at])] for at in range(1, table.width)}
+    numeric = [column for column, cells in given.items() if cells and mostly_numbers(cells)]
+    truths = any(cell.lower() in TRUTHS for column in numeric for cell in given[column])
 
-    def misfit(row: list[str]) -> tuple[bool, int]:
-        return heading_key(row[0]) not in LABEL_HEADINGS | {""}, abs(count_filled(row) - full)
+    def count_numbers(row: list[str]) -> int:
+        return sum(is_number(row[at]) and (truths or row[at].lower() not in TRUTHS) for at in numeric)
 
     def is_data(row: list[str]) -> bool:
-        numbers = sum(is_number(row[column]) for column in numeric)
-        return numbers > 0 and 2 * numbers >= sum(not is_missing(row[column]) for column in numeric)
+        return 2 * count_numbers(row) >= max(1, sum(not is_missing(row[column]) for column in numeric))
 
-    def is_full(row: list[str]) -> bool:
-        return 2 * count_filled(row) >= full and (count_filled(row) > 1 or table.width == 2)
+    def could_head(row: list[str]) -> bool:
+        return 2 * count_filled(row) >= full and not is_data(row) and not all(map(is_missing, row[1:]))
 
-    first = next((index for index, row in enumerate(top) if is_data(row) and is_full(row)), None)
-    if first is None:
-        first = next((index + 1 for index, row in enumerate(top) if count_filled(row) > 1), len(top))
-    above = [
-        index for index in range(first) if is_full(top[index]) and not all(map(is_missing, top[index][1:]))
-    ]
-    if above:
-        return below_header(table, min(above, key=lambda index: misfit(top[index])))
-    return without_title(table)
+    def misfit(index: int) -> tuple[bool, int]:
+        return heading_key(top[index][0]) not in LABEL_HEADINGS | {""}, abs(count_filled(top[index]) - full)
+
+    # A title may hold a number too, but seldom as many as a row of data.
+    usual = min(map(count_numbers, lower))
+    first = next(
+        (at for at, row in enumerate(top) if numeric and count_numbers(row) >= max(usual, 1)), len(top)
+    )
+    above = [index for index in range(first) if could_head(top[index])]
+    if not above:
+        return without_title(table)
+    header = min(above, key=misfit)
+    if any(map(is_data, top[:header])):
+        warn(f"{table.place}: left out the rows above the header, row {table.row_numbers[header]}")
+    return below_header(table, header)
 
 
 def without_title(table: Table) -> Table:
@@ -97,9 +103,15 @@ def _has_row_names(body: Table) -> bool:
         return False
     if holds_whole_numbers(body, 0) and is_text(body, 1):
         return True
-    split_decimals = body.separator == "," and holds_whole_numbers(body, -1)
     labelled = heading_key(body.heading(0)) in LABEL_HEADINGS and not holds_whole_numbers(body, 0)
-    return not (split_decimals or labelled or is_text(body, 1))
+    if labelled or is_text(body, 1):
+        return False
+    if body.separator == "," and holds_whole_numbers(body, -1):
+        warn(
+            f"{body.place}: the header is one cell short, so the first column is read as R's row names; "
+            "if numbers have decimal commas, quote them"
+        )
+    return True
 
 
 def _tidy(table: Table) -> Table:

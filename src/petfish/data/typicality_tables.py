@@ -74,6 +74,8 @@ def _columns(table: Table) -> tuple[list[int], list[int]]:
             )
         return naming + [column for column in rest if column not in numeric], numeric
     raters = _rater_columns(table, numeric)
+    if table.separator == " " and table.lengths is not None and len(set(table.lengths)) > 1:
+        warn(f"{table.place}: a short row's ratings go to the first raters; mark a missing one with NA")
     if left_out := [table.column_name(column) for column in rest if column not in raters]:
         warn(f"{table.place}: left out the columns {listing(left_out)}, which are not a rater's ratings")
     return naming, raters

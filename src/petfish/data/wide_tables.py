@@ -1,5 +1,6 @@
 """Instances from a table with a label and then a column for each feature."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,11 +15,12 @@ from petfish.data.grid import Table
 from petfish.data.headers import LABEL_HEADINGS, NO_NAME, counts_up, heading_key, holds_whole_numbers
 from petfish.data.instances import Instances
 from petfish.data.matrix_layout import matrix_body, turned
-from petfish.data.numerals import is_number, is_text, read_numbers
+from petfish.data.numerals import is_text, read_numbers
 from petfish.data.repeats import warn_of_repeats
 from petfish.data.table import read_table
 
 FEATURE_HEADINGS = {"feature", "features", "attribute", "property", "variable"}
+FRACTION = re.compile(r"[.,][0-9]*[1-9]")
 TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 
 
@@ -75,7 +77,7 @@ def _label_column(table: Table, columns: list[int]) -> int:
         return headed[0]
     if is_text(table, first):
         return first
-    fractions = not holds_whole_numbers(table, first) and all(map(is_number, table.text(first)))
+    fractions = any(map(FRACTION.search, table.text(first)))
     text = [column for column in columns if is_text(table, column)]
     likely = [column for column in headed if fractions or column in text]
     likely += text if fractions or _names_rows(table, first) else []

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -48,12 +49,17 @@ def kernel(function: Callable[..., Any]) -> Any:
     try:
         compiled.enable_caching()
     except RuntimeError:
-        warn("no folder can keep the compiled kernels, so every run compiles them; set NUMBA_CACHE_DIR")
+        _warn_once()
     return compiled
+
+
+@cache
+def _warn_once() -> None:
+    warn("no folder can keep the compiled kernels, so every run compiles them; set NUMBA_CACHE_DIR")
 
 
 def frozen(array: Array) -> Array:
     """A contiguous read-only view. Numba would compile again for each other kind of array."""
-    view = np.require(array, requirements="CAE").view()
+    view = np.require(array, requirements=["C", "A"]).view()
     view.flags.writeable = False
     return view

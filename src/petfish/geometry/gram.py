@@ -15,14 +15,14 @@ from petfish.geometry.compiling import inner, kernel
 from petfish.geometry.face import settle
 from petfish.geometry.guess import guess, price, to_basis
 from petfish.geometry.threads import Map
-from petfish.geometry.vectors import dot, edge_dot, set_residual
+from petfish.geometry.vectors import dot, edge_dot, edge_square, set_edge_dots, set_residual
 from petfish.geometry.wolfe import NOISE, Faces
 
 # How near the bounds must come, as a share of the distance or of the cloud's radius, whichever is less.
 # They allow for the worst that single precision could round; the true error is about their square.
 _GAP = 5e-8
 _CORRECTIONS = 4
-_LANES = 64
+_LANES = 32
 _BAND = 256
 
 
@@ -36,16 +36,21 @@ def _is_unbeaten(
     error: float,
     residual: Array,
     shift: float,
+    tie: float,
 ) -> bool:
     """Is every point with a score behind the face? Each that single precision can't settle is priced again.
 
-    `shift` is how far the weights have moved the nearest point since `residual` was computed.
+    `shift` is how far the weights have moved the nearest point since `residual` was computed. A gain
+    within `tie` is rounding error, as for a copy of one of the face's points.
     """
-    safe, unbeaten = scores[base] - error * lengths[base], True
+    safe, unbeaten, doubts = scores[base] - error * lengths[base], True, 0
+    scores[base] = -inf
     for i in range(len(scores)):
-        if scores[i] + error * lengths[i] > safe and i != base:
+        doubts += scores[i] + error * lengths[i] > safe
+    for i in range(len(scores) if doubts else 0):
+        if scores[i] + error * lengths[i] > safe:
             gain = edge_dot(points[i], points[base], residual) * scale**2
-            unbeaten &= gain + 2 * shift * (lengths[i] + lengths[base]) <= 0
+            unbeaten &= gain + 2 * shift * (lengths[i] + lengths[base]) <= tie
     return unbeaten
 
 
@@ -71,12 +76,12 @@ def _guess_and_prove(
             base = support[0]
             set_residual(residual, points, queries[row], support, weights, size)
             square, longest = dot(residual, residual) * scale**2, lengths[base]
-            if square <= (NOISE / 8 * min(reaches[row] + longest, radius)) ** 2:
+            if square < 1e-20 and square <= edge_square(queries[row], points[base]) * (NOISE * scale) ** 2:
                 distances[row] = 0.0
                 break
-            # Backwards, so as to begin with the rows that are still in the cache.
-            for j in range(size - 1, 0, -1):
-                pull[j - 1] = edge_dot(points[support[j]], points[base], residual) * scale**2
+            set_edge_dots(pull, points, support, size, residual)
+            for j in range(1, size):
+                pull[j - 1] *= scale**2
                 before[j], longest = weights[j], max(longest, lengths[support[j]])
             shift = sqrt(to_basis(pull, factor, size - 1))
             old_size, size = size, settle(support, weights, size, factor, no_basis, pull, scratch)
@@ -90,9 +95,10 @@ def _guess_and_prove(
                 for j in range(1, size):
                     scores[support[j]] = -inf
                 error = (rounding + size * 2.0**-23) * (reaches[row] + longest)
-                if _is_unbeaten(points, lengths, scale, base, scores, error, residual, shift):
+                tie = NOISE * min(distance, longest) * distance
+                if _is_unbeaten(points, lengths, scale, base, scores, error, residual, shift, tie):
                     distances[row] = distance / scale
-                break
+                    break
         sizes[row] = size
 
 

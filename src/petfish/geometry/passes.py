@@ -14,6 +14,8 @@ from petfish.geometry.wolfe import Faces
 
 _BLOCK = 1024
 _MOST_PASSES = 100
+# A large cloud's first passes price only some of its blocks. They give a start, and decide nothing.
+_WARM_STRIDES = (16, 16, 8)
 
 
 @kernel
@@ -71,7 +73,8 @@ def solve_in_passes(cloud: Cloud, faces: Faces, rows: Array, threshold: float | 
     if faces.sizes[rows[0]]:
         faces.descend(rows, np.zeros((1, 1), np.int64), np.zeros(1, np.int64))
         rows = rows[faces.distances[rows] > enough]
-    for _ in range(_MOST_PASSES):
+    warm = _WARM_STRIDES if cloud.count >= 64 * _BLOCK else ()
+    for stride in (*warm, *[1] * _MOST_PASSES):
         if not len(rows):
             return
         # Scores are heights along the way from the face to the query; with no face yet, from the centre.
@@ -80,7 +83,7 @@ def solve_in_passes(cloud: Cloud, faces: Faces, rows: Array, threshold: float | 
         leaders, doubt_counts = np.zeros(tops.shape, np.uint32), np.zeros(len(rows), np.int64)
         room = faces.sizes.max() + 2 * lanes
         doubts = np.empty((len(rows), room), np.int64)
-        for start in range(0, cloud.count, _BLOCK):
+        for start in range(0, cloud.count, _BLOCK * stride):
             scores = ways @ cloud.singles[start : start + _BLOCK].T
             _scan(scores, start, slack[start:], levels, tops, leaders, doubts, doubt_counts)
 
@@ -89,13 +92,13 @@ def solve_in_passes(cloud: Cloud, faces: Faces, rows: Array, threshold: float | 
         still_open = (doubt_counts != sizes) | (sizes == 0)
         if threshold is not None:
             still_open &= heights - tops.max(axis=1) <= 2 * threshold * cloud.scale
-        kept = np.flatnonzero(still_open)
+        kept = np.flatnonzero(still_open | (stride > 1))
         if not len(kept):
             return
         rows = rows[kept]
         candidates, counts = np.empty((len(rows), lanes + room), np.int64), np.empty(len(rows), np.int64)
         _shortlist(kept, leaders, doubts, doubt_counts, candidates, counts)
-        moved = faces.descend(rows, candidates, counts)
+        moved = faces.descend(rows, candidates, counts) | (stride > 1)
         unsettled = faces.distances[rows] > enough
         faces.finish(rows[unsettled & ~moved & (doubt_counts[kept] > room)])
         rows = rows[unsettled & moved]

@@ -1,10 +1,9 @@
-"""A map over threads that is cheap enough to start for a few milliseconds of work."""
+"""A map over threads that is cheap enough to start for a few microseconds of work."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from threading import Lock
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
@@ -13,19 +12,26 @@ from petfish.base.parallel import available_threads
 
 Map = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
-# BLAS has one thread count for the whole process, so one caller at a time may change and restore it.
-_in_use = Lock()
-_libraries = cache(ThreadpoolController)
+
+@cache
+def _blas_libraries() -> list[Any]:
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
 @contextmanager
 def thread_map(tasks: int) -> Iterator[Map]:
+    """BLAS keeps to one thread meanwhile: its own threads would compete, and change its rounding."""
     threads = min(tasks, available_threads())
-    if threads < 2 or not _in_use.acquire(blocking=False):
-        yield lambda function, items: list(map(function, items))
-        return
+    # A count of one is never restored, since it may be another caller's.
+    lowered = [(library, count) for library in _blas_libraries() if (count := library.num_threads) > 1]
     try:
-        with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
-            yield lambda function, items: list(pool.map(function, items))
+        for library, _ in lowered:
+            library.set_num_threads(1)
+        if threads < 2:
+            yield lambda function, items: list(map(function, items))
+        else:
+            with ThreadPoolExecutor(threads) as pool:
+                yield lambda function, items: list(pool.map(function, items))
     finally:
-        _in_use.release()
+        for library, count in lowered:
+            library.set_num_threads(count)

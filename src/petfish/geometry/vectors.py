@@ -64,6 +64,23 @@ def set_residual(
             target[i] -= u * (a[i] - origin) + v * (b[i] - origin) + w * (c[i] - origin) + x * (d[i] - origin)
 
 
+@summing
+def set_edge_dots(target: Array, points: Array, support: Array, size: int, vector: Array) -> None:
+    """Each edge's product with a vector. Backwards, to begin with the rows that are still in the cache."""
+    base = points[support[0]]
+    for j in range(size - 1, 0, -4):
+        k, m, n = max(j - 1, 1), max(j - 2, 1), max(j - 3, 1)
+        a, b, c, d = points[support[j]], points[support[k]], points[support[m]], points[support[n]]
+        u = v = w = x = 0.0
+        for i in range(len(vector)):
+            origin, part = base[i], vector[i]
+            u += (a[i] - origin) * part
+            v += (b[i] - origin) * part
+            w += (c[i] - origin) * part
+            x += (d[i] - origin) * part
+        target[j - 1], target[k - 1], target[m - 1], target[n - 1] = u, v, w, x
+
+
 @inner
 def keep_leaders(scores: Array, start: int, tops: Array, leaders: Array) -> None:
     """Keeps the top score and its index in each lane, a lane being the indices with one remainder.

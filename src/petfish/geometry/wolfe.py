@@ -119,7 +119,7 @@ def _descend(
             for j in range(size - 1 if settled else 0):
                 pull[j] = 0.0
             if settled or not rebuilt:
-                if distance <= noise or size > len(query):
+                if distance <= noise or noise == 0 or size > len(query):
                     distance = 0.0
                     break
                 entering, gain = _best(points, candidates, count, base, residual, distance)

@@ -1,0 +1,61 @@
+"""Caching is tried on a copy of the package and its smallest kernel, since the others take seconds."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import petfish
+from petfish.geometry import cloud, gram, hull_distance, passes, wolfe
+
+KERNELS = [cloud._localise, gram._guess_and_prove, passes._scan, passes._shortlist, wolfe._descend]
+COUNT_COMPILATIONS = """
+from petfish.geometry import cloud, hull_distance
+assert hull_distance([[0, 0]], [[3, 4]]) == 5
+print(sum(cloud._localise.stats.cache_misses.values()))
+"""
+
+
+@pytest.fixture
+def install(tmp_path):
+    """A package whose __pycache__ can't be made, even by root: a file has its name."""
+    for folder in ("base", "geometry"):
+        copy = tmp_path / "petfish" / folder
+        shutil.copytree(Path(petfish.__file__).parent / folder, copy, ignore=lambda *_: ["__pycache__"])
+        (copy / "__pycache__").touch()
+    (tmp_path / "petfish" / "__init__.py").touch()
+    return tmp_path
+
+
+def run_in(install, home):
+    variables = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    variables |= {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache"), "PYTHONPATH": str(install)}
+    command = [sys.executable, "-c", COUNT_COMPILATIONS]
+    return subprocess.run(command, env=variables, cwd=install, capture_output=True, text=True, check=True)
+
+
+def test_a_read_only_install_compiles_once_for_each_edition(install):
+    assert [run_in(install, install / "home").stdout for _ in range(2)] == ["1\n", "0\n"]
+    with (install / "petfish" / "geometry" / "vectors.py").open("a") as helpers:
+        helpers.write("# Changed.\n")
+    assert run_in(install, install / "home").stdout == "1\n"
+
+
+def test_with_nowhere_to_keep_kernels_it_warns_once_and_works(install):
+    (install / "home").touch()
+    assert run_in(install, install / "home").stderr.count("set NUMBA_CACHE_DIR") == 1
+
+
+def test_each_kernel_is_cached_and_has_one_signature_for_any_input():
+    rng = np.random.default_rng(0)
+    for shape in [(5, 1), (5, 2), (100, 20), (5000, 8)]:
+        points = rng.normal(size=shape)
+        for rows in (points, np.asfortranarray(points), points.astype("f4"), points[::2], points * 1e200):
+            hull_distance(rows, rows[:3] * 2)
+    for kernel in KERNELS:
+        assert len(kernel.signatures) == 1
+        assert kernel.stats.cache_path

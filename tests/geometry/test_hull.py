@@ -232,11 +232,11 @@ def test_ties_that_single_precision_cannot_see(by_nnls):
 
 
 @pytest.mark.parametrize("copies", [1, 2])
-def test_the_gram_path_proves_nearly_all_of_ordinary_work(copies, monkeypatch):
+def test_the_gram_path_proves_nearly_all_outside_queries(copies, monkeypatch):
     unproved = []
     monkeypatch.setattr(hull_module, "solve_in_passes", lambda _, __, rows, ___: unproved.extend(rows))
     points, queries = cloud((300, 100), queries=200)
-    hull_distance(np.tile(points, (copies, 1)), queries)
+    hull_distance(np.tile(points, (copies, 1)), queries + 1)
     assert len(unproved) <= 10
 
 

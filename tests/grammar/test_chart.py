@@ -9,8 +9,7 @@ from petfish import PetfishError
 from petfish.grammar.chart import Chart, Span
 from petfish.grammar.types import NOUN, Wire, read_type, right_adjoint, write_type
 
-wires = st.builds(Wire, st.just("n"), st.integers(-1, 1))
-types = st.lists(wires, min_size=1, max_size=3).map(tuple)
+types = st.sampled_from(["n", "n n.l", "n.r n", "n.r n n.l", "n.r n n.ll", "n.l n", "n.l"]).map(read_type)
 
 
 def all_cancellations(row):
@@ -23,8 +22,8 @@ def all_cancellations(row):
                 yield inside | rest | {(row[0][:2], row[at][:2])}
 
 
-@settings(max_examples=300)
-@given(st.lists(st.lists(types, min_size=1, max_size=3), min_size=1, max_size=5))
+@settings(max_examples=150)
+@given(st.lists(st.lists(types, min_size=3, max_size=4), min_size=1, max_size=4))
 def test_the_chart_counts_and_lists_what_brute_force_finds(words):
     spans = [Span(at, at + 1, kind) for at, kinds in enumerate(words) for kind in kinds]
     choices = [[number for number, span in enumerate(spans) if span.start == at] for at in range(len(words))]

@@ -48,6 +48,19 @@ def test_wordings_that_mean_the_same_have_one_reading_and_one_value(typed, plain
     assert np.array_equal(LEXICON.meaning(typed), LEXICON.meaning(plain))
 
 
+@pytest.mark.parametrize(
+    ("phrase", "count"),
+    [
+        ("pet and a fish", 1),
+        ("pet and pet and pet", 2),
+        ("pet which is a pet and a fish", 2),
+        ("the red and pet fish", 1),
+    ],
+)
+def test_and_adds_no_spurious_reading(phrase, count):
+    assert LEXICON.parse(phrase).count == count
+
+
 def test_the_longest_name_is_the_first_reading():
     assert LEXICON.parse("pet guinea pigs").words == ("pet", "guinea pigs")
     assert LEXICON.parse("pet guinea pigs", reading=2).words == ("pet", "guinea", "pigs")

@@ -11,7 +11,7 @@ from petfish.base.limits import MAX_PHRASE_WORDS
 from petfish.base.names import name_key
 from petfish.grammar.chart import Chart, Edge, Span
 from petfish.grammar.reading import Reading
-from petfish.grammar.senses import Sense
+from petfish.grammar.senses import AND_OF_ADJECTIVES, Sense
 from petfish.grammar.types import NOUN, SENTENCE, Type, write_type
 
 _WORD = re.compile(r"[^\s_]+")
@@ -90,7 +90,9 @@ def _look_up(phrase: str, words: list[re.Match[str]], dictionary: Dictionary) ->
                 reached.add(stop)
     if len(words) not in reached:
         raise PetfishError(dictionary.explain_unknown(words[max(reached)][0]))
-    return candidates
+    # An article has an adjective's type, but "pet and a fish" doesn't conjoin "pet" with "a".
+    content = {span.start for _, sense, span in candidates if sense.role != "wiring"}
+    return [one for one in candidates if one.sense is not AND_OF_ADJECTIVES or one.span.stop in content]
 
 
 def _describe_left_over(edges: list[Edge], candidates: list[_Candidate]) -> str:

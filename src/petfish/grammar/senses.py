@@ -45,6 +45,8 @@ def _wiring(name: str, written: str, *wires: int, clings: bool = False) -> Sense
 
 
 IDENTITY_IS = Sense("is", "is", TRANSITIVE, Fixed(Network((0, 1, 0), truths=(1,))))
+# It clings, or "cat and", whose types also reduce to n n.l, would pass for its second adjective.
+AND_OF_ADJECTIVES = _wiring("and", "n n.r n n.l n.ll n.l", 1, 0, 0, 1, 1, 0, clings=True)
 
 # Index 0 is the noun that a pronoun copies, and 1 the sentence that it discards.
 FUNCTION_WORDS: dict[str, list[Sense]] = {
@@ -59,6 +61,6 @@ FUNCTION_WORDS: dict[str, list[Sense]] = {
         _wiring("and", "n.r n n.l", 0, 0, 0),
         _wiring("and", "s.r s s.l", 0, 0, 0),
         _wiring("and", "s.r n.rr n.r s s.l n", 1, 0, 0, 1, 1, 0),
-        _wiring("and", "n n.r n n.l n.ll n.l", 1, 0, 0, 1, 1, 0),
+        AND_OF_ADJECTIVES,
     ],
 }

@@ -147,7 +147,11 @@ def _verdict(rows: list[Row], parts: list[Row]) -> str:
         tied = listing(rows[index]["name"] for index in best)
         sentence = f"{len(best)} of {len(rows)} items tie as the most typical {phrase!r}: {tied}."
     else:
-        ranks = [f"{rank} as {part['text']!r}" for part in parts if (rank := part["ranks"][best[0]])]
+        ranks = [
+            f"{rank}{' (tied)' * (part['ranks'].count(rank) > 1)} as {part['text']!r}"
+            for part in parts
+            if (rank := part["ranks"][best[0]])
+        ]
         elsewhere = f", which ranks {' and '.join(ranks)}" if ranks else ""
         sentence = f"Of {len(rows)} items, the most typical {phrase!r} is {rows[best[0]]['name']}{elsewhere}."
     if all(row["overextended"] is None for row in rows):

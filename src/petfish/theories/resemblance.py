@@ -3,31 +3,30 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, log_expit
 
 from petfish.base.arrays import Array
 from petfish.theories.protocol import Concept, Context, Theory
 
 
 class Resemblance(Concept):
-    def __init__(self, vectors: Array, weights: Array, context: Context) -> None:
-        self.instances, self.weights, self.context = vectors, weights, context
+    def __init__(self, vectors: Array, weights: Array, origin: Array | float) -> None:
+        self.instances, self.weights, self.origin = vectors, weights, origin
 
     def measure(self, vectors: Array) -> Array:
-        """The weighted sum of features, less that of the average instance, in units of the space's radius."""
-        length = np.linalg.norm(self.weights) or 1.0
-        return np.asarray((vectors - self.context.mean) @ self.weights / (length * self.context.radius))
+        """The weighted sum of an item's features, as a share of the average member's."""
+        average = self.weights @ self.weights
+        if not average:
+            # The members are the whole background, and nothing sets them apart.
+            return np.ones(len(vectors))
+        return np.asarray((vectors - self.origin) @ self.weights / average)
 
     def to_unit(self, scores: Array) -> Array:
-        return np.asarray(expit(scores))
-
-    def log_membership(self, vectors: Array) -> Array:
-        return np.asarray(log_expit(self.typicality(vectors)))
+        return np.clip(scores, 0, 1)
 
     def __and__(self, other: "Resemblance") -> "Resemblance":
         """Hampton's composite prototype: a feature weighs the mean of its weights in the parts."""
-        both = np.vstack([self.instances, other.instances])
-        return Resemblance(both, (self.weights + other.weights) / 2, self.context)
+        weights = (self.weights + other.weights) / 2
+        return Resemblance((self.origin + weights)[None], weights, self.origin)
 
 
 @dataclass(frozen=True)
@@ -36,5 +35,7 @@ class ResemblanceTheory(Theory):
 
     def learn(self, vectors: Array, context: Context) -> Resemblance:
         # The members' mean less the background's is a positive multiple of the members' less the others'.
-        weights = vectors.mean(axis=0) - (context.mean if self.contrast else 0)
-        return Resemblance(vectors, weights, context)
+        origin = context.mean if self.contrast else 0.0
+        weights = vectors.mean(axis=0) - origin
+        # A mean that is zero but for rounding, as all of a centred space's is, points nowhere.
+        return Resemblance(vectors, weights * (np.linalg.norm(weights) > 1e-9 * context.radius), origin)

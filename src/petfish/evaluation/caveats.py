@@ -18,7 +18,8 @@ def about_design(design: Design) -> list[str]:
     names = design.instances.classes
     if single := [name for name, rows in zip(names, design.split.test, strict=True) if not len(rows)]:
         notes.append(
-            f"{len(single)} of {len(names)} labels have one instance, which is used for training only: {listing(single)}."
+            f"{len(single)} of {len(names)} labels have one instance, which is used for training only: "
+            f"{listing(single)}."
         )
     if design.max_queries:
         notes.append(f"At most {design.max_queries} instances of a concept are scored (--max-queries).")
@@ -36,17 +37,21 @@ def about_regions(
             shares[space] = max(shares.get(space, 0), float(np.mean(np.concatenate(scores) != 0)))
             crisp[name] = None
     seldom = [
-        f"{share:.1%} of cases in {space} ({dimensions[space]} dimensions)"
+        f"{1 - share:.1%} of cases in {space} ({dimensions[space]} dimensions)"
         for space, share in shares.items()
         if share < SELDOM_INSIDE
     ]
     if not seldom:
         return []
     return [
-        f"Expect chance, or a constant answer, from {' and '.join(crisp)}: anything fell inside a hull in only "
-        f"{listing(seldom, 10)}. A new point almost never lies inside a hull above about 16 dimensions, or with "
-        "few instances. `hull` grades by distance, and works at any dimension."
+        f"Expect chance, or a constant answer, from {' and '.join(crisp)}: the score is 0 in "
+        f"{listing(seldom, 10)}. A new point almost never lies inside a hull above about 16 dimensions, or "
+        "with few instances. `hull` grades by distance, and works at any dimension."
     ]
+
+
+def _has_flawless_theory(board: Scoreboard) -> bool:
+    return len(board.trial.weights) > 1 and any(board.headlines[name] == 1 for name in board.ranked_theories)
 
 
 def about_scores(boards: list[Scoreboard]) -> list[str]:
@@ -64,12 +69,17 @@ def about_scores(boards: list[Scoreboard]) -> list[str]:
             )
     if too_few:
         notes.append(
-            f"Too few items for an interval (it takes {FEWEST_CLUSTERS} concepts, words, pairs or rated items): "
-            f"{'; '.join(too_few)}."
+            f"Too few items for an interval (it takes {FEWEST_CLUSTERS} concepts, words, pairs or rated "
+            f"items): {'; '.join(too_few)}."
+        )
+    if flawless := [board.trial.title for board in boards if _has_flawless_theory(board)]:
+        notes.append(
+            "A perfect score is the same in every resample, so its interval has no width and understates the "
+            f"doubt: {'; '.join(dict.fromkeys(flawless))}."
         )
     if any(board.trial.protocol == "paper" for board in boards):
         notes.append(
-            "The paper protocol leaks the taxonomy: label-overlap and size see no stimulus. Only a score above "
-            "theirs, or one under the controlled protocol, is evidence for a theory."
+            "The paper protocol leaks the taxonomy: label-overlap and size see no stimulus. Only a score "
+            "above theirs, or one under the controlled protocol, is evidence for a theory."
         )
     return notes

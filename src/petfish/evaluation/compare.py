@@ -4,31 +4,17 @@ from typing import Any
 
 import pandas as pd
 
-from petfish.base.findings import Findings
+from petfish.base.findings import Findings, Row
 from petfish.evaluation import caveats
 from petfish.evaluation.answers import Answers, Questions, answer
 from petfish.evaluation.baselines import SIMILARITY, Similarity
 from petfish.evaluation.plan import Plan
-from petfish.evaluation.scoreboard import Scoreboard
+from petfish.evaluation.scoreboard import DIFFERENCE_KEYS, Scoreboard
 from petfish.evaluation.study import Sample, Study
-from petfish.evaluation.trial import Judged, Trial
+from petfish.evaluation.trial import UNSCORED_KEYS, Judged, Trial
 from petfish.evaluation.verdict import verdict
 from petfish.spaces.space import fit_space
 from petfish.theories.protocol import Theory
-
-DIFFERENCE_KEYS = [
-    "theory",
-    "rival",
-    "space",
-    "task",
-    "dataset",
-    "protocol",
-    "metric",
-    "value",
-    "low",
-    "high",
-    "p",
-]
 
 
 def run_comparison(
@@ -39,18 +25,16 @@ def run_comparison(
     for trial in plan.trials:
         trial.ask(questions)
 
-    boards, space_rows, definitions, notes = (
-        [],
-        [],
-        [],
-        [*design.taxonomy.notes, *caveats.about_design(design)],
-    )
+    boards: list[Scoreboard] = []
+    spaces: list[Row] = []
+    definitions: list[Row] = []
+    notes = [*design.taxonomy.notes, *caveats.about_design(design)]
     fitted: dict[Any, Any] = {}
     for spec, named in theories.items():
         space = fit_space(
             spec, design.instances.vectors, design.training_rows, seed=design.seed, fitted=fitted
         )
-        space_rows.append({"space": spec, "dimensions": space.dimensions, **space.diagnostics})
+        spaces.append({"space": spec, "dimensions": space.dimensions, **space.diagnostics})
         notes += space.notes
         study = Study.of(design, space)
         contenders = [*named.values(), Similarity()]
@@ -67,35 +51,34 @@ def run_comparison(
         boards += here
         definitions += _definitions(plan, study, spec, named)
 
-    dimensions = {row["space"]: row["dimensions"] for row in space_rows}
-    notes += [
-        *plan.remarks.notes,
-        *caveats.about_regions(boards, theories, dimensions),
-        *caveats.about_scores(boards),
-    ]
-    tables = {
-        "differences": pd.DataFrame(
-            [row for board in boards for row in board.difference_rows()], columns=DIFFERENCE_KEYS
-        ),
-        "spaces": pd.DataFrame(space_rows),
-        "unscored": pd.DataFrame(
-            plan.remarks.unscored, columns=["dataset", "protocol", "first", "second", "reason"]
-        ),
-    }
-    if definitions:
-        tables["definitions"] = pd.DataFrame(definitions)
-    for name in dict.fromkeys(trial.table for trial in plan.trials):
-        tables[name] = pd.concat(
-            [board.case_scores() for board in boards if board.trial.table == name], ignore_index=True
-        )
+    notes += plan.remarks.notes
+    notes += caveats.about_regions(boards, theories, {row["space"]: row["dimensions"] for row in spaces})
+    notes += caveats.about_scores(boards)
     return Findings(
         [row for board in boards for row in board.rows()],
-        tables,
+        _tables(plan, boards, spaces, definitions),
         [verdict([board for board in boards if board.trial is trial]) for trial in plan.trials],
         list(dict.fromkeys(notes)),
         # The last space stays in memory, for the report to explore.
         {"design": design, "study": study, "space": spec, "theories": named},
     )
+
+
+def _tables(
+    plan: Plan, boards: list[Scoreboard], spaces: list[Row], definitions: list[Row]
+) -> dict[str, pd.DataFrame]:
+    differences = [row for board in boards for row in board.difference_rows()]
+    tables = {
+        "differences": pd.DataFrame(differences, columns=DIFFERENCE_KEYS),
+        "spaces": pd.DataFrame(spaces),
+        "unscored": pd.DataFrame(plan.remarks.unscored, columns=UNSCORED_KEYS),
+    }
+    if definitions:
+        tables["definitions"] = pd.DataFrame(definitions)
+    for name in dict.fromkeys(trial.table for trial in plan.trials):
+        scores = [board.case_scores() for board in boards if board.trial.table == name]
+        tables[name] = pd.concat(scores, ignore_index=True)
+    return tables
 
 
 def _judge(trial: Trial, theories: dict[str, Theory], answers: Answers, resample: bool) -> dict[str, Judged]:
@@ -111,7 +94,7 @@ def _judge(trial: Trial, theories: dict[str, Theory], answers: Answers, resample
     return judged
 
 
-def _definitions(plan: Plan, study: Study, space: str, theories: dict[str, Theory]) -> list[dict[str, str]]:
+def _definitions(plan: Plan, study: Study, space: str, theories: dict[str, Theory]) -> list[Row]:
     """On named features, what each theory that has definitions makes of each concept above the labels."""
     if study.features is None:
         return []

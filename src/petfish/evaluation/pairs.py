@@ -1,5 +1,6 @@
 """Word pairs tied to the labels that ground them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +28,7 @@ class Pair:
 def ground(pairs: Pairs, design: Design, remarks: Remarks) -> list[Pair]:
     """The pairs that can be scored, in an order that doesn't depend on the file's. The rest are listed."""
     taxonomy, grounded = design.taxonomy, []
-    relations = pairs.relations or [None] * len(pairs.hyponyms)
+    relations: Sequence[str | None] = pairs.relations or [None] * len(pairs.hyponyms)
     for hyponym, hypernym, value, relation in zip(
         pairs.hyponyms, pairs.hypernyms, pairs.values, relations, strict=True
     ):
@@ -49,8 +50,8 @@ def ground(pairs: Pairs, design: Design, remarks: Remarks) -> list[Pair]:
         remarks.leave_out(pairs.name, None, hyponym, hypernym, reason)
     if left := len(pairs.hyponyms) - len(grounded):
         remarks.notes.append(
-            f"{pairs.name}: {len(grounded)} of {len(pairs.hyponyms)} pairs are scored. The other {left} have a "
-            "word that is unknown or lacks instances; `unscored` lists them (--json or -o)."
+            f"{pairs.name}: {len(grounded)} of {len(pairs.hyponyms)} pairs are scored. The other {left} "
+            "have a word that is unknown or lacks instances; `unscored` lists them (--json or -o)."
         )
     return sorted(
         grounded, key=lambda pair: (pair.below, pair.above, pair.value, pair.hyponym, pair.hypernym)
@@ -80,7 +81,7 @@ def from_taxonomy(design: Design) -> Pairs | None:
     if not nested:
         return None
     true = [nested[index] for index in rng.permutation(len(nested))[:TAXONOMY_PAIRS_OF_EACH_KIND]]
-    # Unrelated pairs reuse the true pairs' words in the same roles, so that breadth alone can't tell them apart.
+    # Unrelated pairs reuse the true pairs' words in the same roles, so breadth alone can't tell them apart.
     draws = rng.integers(len(true), size=(ATTEMPTS_PER_UNRELATED_PAIR * len(true), 2))
     crossed = dict.fromkeys((true[first][0], true[second][1]) for first, second in draws)
     unrelated = [(a, b) for a, b in crossed if sets[a].isdisjoint(sets[b])]

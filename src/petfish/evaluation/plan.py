@@ -136,8 +136,8 @@ class Plan:
             return
         self.trials.append(Entailment(name, "controlled", cases, self.design.seed))
         self.remarks.notes.append(
-            f"{name}, controlled: of {len(true_pairs)} distinct nested true pairs, {len(cases) // 2} are matched "
-            f"and {len(left_over)} are left over."
+            f"{name}, controlled: of {len(true_pairs)} distinct nested true pairs, {len(cases) // 2} are "
+            f"matched and {len(left_over)} are left over."
         )
 
     def _typicality(self, ratings: Typicality) -> None:

@@ -12,6 +12,9 @@ from petfish.evaluation.baselines import CEILING, is_baseline
 from petfish.evaluation.trial import Judged, Trial
 from petfish.stats.bootstrap import Difference, interval, paired_differences
 
+PLACE_KEYS = ("space", "task", "dataset", "protocol")
+DIFFERENCE_KEYS = ("theory", "rival", *PLACE_KEYS, "metric", "value", "low", "high", "p")
+
 
 def _number(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None
@@ -28,7 +31,7 @@ class Scoreboard:
     @property
     def _place(self) -> Row:
         trial = self.trial
-        return {"space": self.space, "task": trial.task, "dataset": trial.dataset, "protocol": trial.protocol}
+        return dict(zip(PLACE_KEYS, (self.space, trial.task, trial.dataset, trial.protocol), strict=True))
 
     @cached_property
     def headlines(self) -> dict[str, float]:

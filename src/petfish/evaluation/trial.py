@@ -16,6 +16,7 @@ from petfish.theories.protocol import Theory
 
 # By (category, metric): the score itself first, and then its bootstrap draws, where it has any.
 Metrics = dict[tuple[str | None, str], Array]
+UNSCORED_KEYS = ("dataset", "protocol", "first", "second", "reason")
 
 
 @dataclass
@@ -30,12 +31,11 @@ class Judged:
 @dataclass
 class Remarks:
     notes: list[str] = field(default_factory=list)
-    # Judgements that could not be scored: dataset, protocol, first, second, reason.
     unscored: list[Row] = field(default_factory=list)
 
     def leave_out(self, dataset: str, protocol: str | None, first: str, second: str, reason: str) -> None:
         self.unscored.append(
-            {"dataset": dataset, "protocol": protocol, "first": first, "second": second, "reason": reason}
+            dict(zip(UNSCORED_KEYS, (dataset, protocol, first, second, reason), strict=True))
         )
 
 

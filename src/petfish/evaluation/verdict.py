@@ -20,8 +20,9 @@ def verdict(boards: list[Scoreboard]) -> str:
     where = (
         f" in {board.space}, the best of {len(boards)} spaces on these same data" if len(boards) > 1 else ""
     )
+    score = f"{METRIC_WORDS[board.trial.headline]} {best:.3f}"
     sentences = [
-        f"On {title}, {who if rivals else f'{leader} has'} {METRIC_WORDS[board.trial.headline]} {best:.3f}{where}.",
+        f"On {title}, {who if rivals else f'{leader} has'} {score}{where}.",
         _against_rivals(board, leader, [name for name in rivals if name not in tied]),
         _against_baselines(board, leader),
     ]
@@ -37,7 +38,8 @@ def _against_rivals(board: Scoreboard, leader: str, rivals: list[str]) -> str:
         return ""
     close = [name for name in rivals if not board.differences[leader, name].is_real]
     if not close:
-        return f"The lead over {_scored(board, rivals[:1])}{' and the rest' * (len(rivals) > 1)} is more than noise."
+        others = " and the rest" * (len(rivals) > 1)
+        return f"The lead over {_scored(board, rivals[:1])}{others} is more than noise."
     rest = "; over the rest it is more than noise" * (len(close) < len(rivals))
     return f"The lead over {_scored(board, close)} is within noise{rest}."
 

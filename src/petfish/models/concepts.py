@@ -102,7 +102,9 @@ class Concepts(Mapping[str, LearnedConcept]):
         return bool(self._contents.taxonomy.labels_of(str(word)))
 
     def get(self, word: str, default: Any = None) -> Any:
-        return self[word] if word in self else default
+        if word not in self:
+            return default
+        return self[word]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)

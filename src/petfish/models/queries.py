@@ -21,7 +21,10 @@ def summary(model: Concepts) -> Findings:
         # A theory defines all of its concepts or none.
         defines = defines and (count == 1 or definition is not None)
         rows.append({"concept": name, "name": readable, "instances": count, "definition": definition})
-    told = f"Learned {len(rows)} concepts from {len(contents.codes)} instances, as {model.settings['theory']} in {contents.space.spec}."
+    told = (
+        f"Learned {len(rows)} concepts from {len(contents.codes)} instances, "
+        f"as {model.settings['theory']} in {contents.space.spec}."
+    )
     return Findings(rows, verdict=[told], notes=[*contents.taxonomy.notes, *contents.space.notes])
 
 
@@ -77,11 +80,13 @@ def _level_notes(short: dict[str, float], level: float, crisp: bool) -> list[str
         )
     if none := [name for name, promised in short.items() if not promised]:
         notes.append(
-            f"{len(none)} concepts have too few instances for any level, so `member` is undefined: {listing(none, 10)}."
+            f"{len(none)} concepts have too few instances for any level, so `member` is undefined: "
+            f"{listing(none, 10)}."
         )
     if crisp:
         notes.append(
-            "This theory is all or none. Where too few members fall inside, it can keep the level only by accepting everything."
+            "This theory is all or none. Where too few members fall inside, it can keep the level only by "
+            "accepting everything."
         )
     return notes
 

@@ -61,31 +61,39 @@ CONTROLS = {
 VAE_FIGURES = {"active_dimensions": "active dimensions", "r2": "held-out R²", "pca_r2": "PCA's held-out R²"}
 
 COLUMN_NOTES = {
-    "entailment": "WBLESS has 1,668 pairs, not the printed 1,168. The paper reports 463 with images, close to what "
-    "WordNet's first sense gives (--senses first), but its authors' result files hold 776. They chose the "
-    "threshold on the pairs that they scored; here it is cross-validated.",
-    "graded-entailment": "HyperLex has no threshold to choose. ImageNet's 1,000 classes cover 362 of its noun pairs, "
-    "as printed.",
-    "categorization": "The paper has about 1,000 training photographs a class, and tests on 100. With only a few, a "
-    "hull holds few new members and an unshrunk Gaussian is almost flat.",
+    "entailment": (
+        "WBLESS has 1,668 pairs, not the printed 1,168. The paper reports 463 with images, close to what "
+        "WordNet's first sense gives (--senses first), but its authors' result files hold 776. They chose "
+        "the threshold on the pairs that they scored; here it is cross-validated."
+    ),
+    "graded-entailment": "ImageNet's 1,000 classes cover 362 of HyperLex's noun pairs, as printed.",
+    "categorization": (
+        "The paper has about 1,000 training photographs a class. With only a few, a hull holds few new "
+        "members, so its recall is lower and its precision higher."
+    ),
 }
+ALWAYS_YES = "The paper's Random row always says yes: its recall is 1."
+STRICT_RHO = "The paper prints the soft hull's ρ for the strict one too. Here it is ranked by its yes or no."
+FLAT_GAUSSIAN = (
+    "Where a concept has fewer instances than dimensions, the paper's Gaussian is flat, and Eq. 5 asks only "
+    "how near a mean lies to the span of the instances. More instances span more, so this leaks the "
+    "taxonomy as a hull does: see the shuffled score."
+)
 CELL_NOTES = {
-    (MAJORITY, "entailment"): "The paper's Random row always says yes: its recall is 1.",
-    (MAJORITY, "categorization"): "The paper's Random row always says yes: its recall is 1.",
-    (MAJORITY, "graded-entailment"): f"Random's ρ is the mean over {RANDOM_RANKINGS:,} random rankings.",
-    (
-        "hull-strict",
-        "graded-entailment",
-    ): "The paper prints the soft hull's ρ for the strict one too. Here the "
-    "strict hull is ranked by its own yes or no.",
+    ("Random", "entailment"): ALWAYS_YES,
+    ("Random", "categorization"): ALWAYS_YES,
+    ("Random", "graded-entailment"): f"Random's ρ is the mean over {RANDOM_RANKINGS:,} random rankings.",
+    ("Classical (strict), d=2", "graded-entailment"): STRICT_RHO,
+    ("Prototype, d=64", "entailment"): FLAT_GAUSSIAN,
+    ("Prototype, d=64", "graded-entailment"): FLAT_GAUSSIAN,
 }
 GENERAL_NOTES = [
-    "The paper's encoder is Inception v3. ResNet-50 also gives 2,048 numbers and was also trained on ImageNet's "
-    "labels; with either, the encoder has seen the classes that are scored.",
-    "The VAE's input is made unit length, centred and scaled to a mean variance of 1, without which it collapses. "
-    "The paper's unnamed projection from 64 dimensions to 2 is PCA.",
-    "Eq. 7 is a similarity, so a member is at or above the threshold, though the paper prints ≤. Soft entailment "
-    "is Eq. 3, the share of C1's instances inside C2; the paper's prose has the two swapped.",
+    "The paper's encoder is Inception v3. ResNet-50 also gives 2,048 numbers and was also trained on "
+    "ImageNet's labels; with either, the encoder has seen the classes that are scored.",
+    "The VAE's input is made unit length, centred and scaled to a mean variance of 1, without which it "
+    "collapses. The paper's unnamed projection from 64 dimensions to 2 is PCA.",
+    "Eq. 7 is a similarity, so a member is at or above the threshold, though the paper prints ≤. Soft "
+    "entailment is Eq. 3, the share of C1's instances inside C2; the paper's prose has the two swapped.",
 ]
 
 
@@ -103,7 +111,7 @@ def replicate(design: Design, pair_sets: list[Pairs], shuffles: int) -> Findings
     plan = Plan(design, pair_sets, None, [], ["paper"])
     found = run_comparison(plan, theories, shuffles)
 
-    scores = {
+    scores: dict[tuple[str, ...], Row] = {
         (row["theory"], row["space"], row["task"], row["metric"]): row
         for row in found.rows
         if not row["category"]
@@ -119,7 +127,36 @@ def replicate(design: Design, pair_sets: list[Pairs], shuffles: int) -> Findings
     ]
     notes = [*dict.fromkeys(row["note"] for row in rows if row["note"]), *GENERAL_NOTES, *found.notes]
     tables = {"scores": pd.DataFrame(found.rows), **found.tables}
-    return Findings(rows, tables, found.verdict, notes, found.exhibits)
+    return Findings(rows, tables, _verdict(rows), notes, found.exhibits)
+
+
+def _verdict(rows: list[Row]) -> list[str]:
+    """The paper's three claims, each beside what the stimuli add to it."""
+    cells = {(row["row"], row["column"]): row for row in rows if row["value"] is not None}
+    soft, size = "Classical (soft), d=2", "Label count ratio (no images)"
+    claims = {
+        "WBLESS accuracy": (soft, "Prototype, d=2"),
+        "HyperLex spearman": (soft, "Prototype, d=2"),
+        "ImageNet accuracy": ("Prototype, d=64", soft),
+    }
+    sentences = []
+    for column, names in claims.items():
+        if not all((name, column) in cells for name in names):
+            continue
+        winner, loser = (cells[name, column] for name in names)
+        order = "above" if winner["value"] > loser["value"] else "not above"
+        sentence = (
+            f"{column}: {winner['row']} scores {winner['value']:.2f} (printed {winner['printed']:.2f}), "
+            f"{order} the {loser['value']:.2f} of {loser['row']} (printed {loser['printed']:.2f})."
+        )
+        if winner["shuffled"] is not None:
+            sentence += f" With its vectors shuffled it scores {winner['shuffled']:.2f}."
+        if (size, column) in cells:
+            sentence += (
+                f" The ratio of label counts, with no image, scores {cells[size, column]['value']:.2f}."
+            )
+        sentences.append(sentence)
+    return sentences
 
 
 def _random_rho(people: Array, seed: int) -> float:
@@ -134,32 +171,22 @@ def _cells(table: str, models: dict[str, Model], scores: dict[tuple[str, ...], R
     for name, model in models.items():
         for (column, (task, metric)), printed in zip(COLUMNS.items(), model.printed, strict=False):
             score = scores.get((model.theory, model.space, task, metric), {})
-            note = CELL_NOTES.get((model.theory, task), COLUMN_NOTES[task])
+            note = CELL_NOTES.get((name, task), COLUMN_NOTES[task])
             cells.append(
-                {
-                    "table": table,
-                    "row": name,
-                    "column": column,
-                    "printed": printed,
-                    "value": score.get("value"),
-                }
-                | {"note": note if score else f"The inputs allow no {task}."}
-                | {key: score.get(key) for key in ("low", "high", "n", "shuffled")}
+                _cell(table, name, column, printed, score, note if score else f"The inputs allow no {task}.")
             )
     return cells
+
+
+def _cell(table: str, row: str, column: str, printed: float | None, score: Row, note: str | None) -> Row:
+    figures = {key: score.get(key) for key in ("value", "low", "high", "n", "shuffled")}
+    return {"table": table, "row": row, "column": column, "printed": printed, **figures, "note": note}
 
 
 def _vae_rows(spaces: pd.DataFrame) -> list[Row]:
     by_space = spaces.set_index("space")
     return [
-        {
-            "table": "VAE",
-            "row": name,
-            "column": column,
-            "printed": None,
-            "value": float(by_space.at[space, key]),
-        }
-        | dict.fromkeys(("note", "low", "high", "n", "shuffled"))
+        _cell("VAE", name, column, None, {"value": float(by_space.at[space, key])}, None)
         for name, space in {"d=2": PLANE, "d=64": WIDE}.items()
         for key, column in VAE_FIGURES.items()
     ]

@@ -13,7 +13,7 @@ PLENTY = 30
 
 
 def calibration_mask(codes: Array, rng: np.random.Generator) -> Array:
-    """The same share of every label, rounded at random, so that a concept of many labels is sampled evenly."""
+    """The same share of every label, rounded at random, so a concept of many labels is sampled evenly."""
     labels = rows_by_label(codes)
     share = 1 / 3 if np.median([len(rows) for rows in labels]) >= PLENTY else 1 / 2
     mask = np.zeros(len(codes), bool)

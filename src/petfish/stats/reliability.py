@@ -11,7 +11,7 @@ HALVINGS = 100
 def noise_ceiling(ratings: Array, weights: Array, rng: np.random.Generator) -> Array:
     """The root of the split-half reliability, Spearman–Brown corrected, for each weighting of the items.
 
-    `ratings` is items × raters, with NaN for a missing rating. The halves' ρ is averaged over random halvings.
+    `ratings` is items × raters, with NaN for a missing rating. ρ is averaged over random halvings.
     """
     raters = ratings.shape[1]
     total, defined = np.zeros(len(weights)), np.zeros(len(weights))

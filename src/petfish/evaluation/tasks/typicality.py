@@ -34,14 +34,16 @@ class RatedItem:
 
 
 def ground_ratings(ratings: Typicality, design: Design, remarks: Remarks) -> list[RatedItem]:
-    taxonomy, scored, missing = design.taxonomy, [], []
+    taxonomy = design.taxonomy
+    scored: list[RatedItem] = []
+    missing: list[str] = []
     for group in sorted(ratings.categories, key=lambda group: name_key(group.category)):
         labels = {name: taxonomy.labels_of(name) for name in group.items}
         members = set(taxonomy.labels_of(group.category))
         if not members:
             members = set().union(*labels.values())
             remarks.notes.append(
-                f"The taxonomy has no instances of {group.category!r}, so its rated items stand as its members."
+                f"The taxonomy has no instances of {group.category!r}, so its rated items are its members."
             )
         items, reasons = [], {}
         for name, row in sorted(
@@ -66,8 +68,8 @@ def ground_ratings(ratings: Typicality, design: Design, remarks: Remarks) -> lis
         missing += reasons
     if missing:
         remarks.notes.append(
-            f"{ratings.name}: {len(missing)} of {len(missing) + len(scored)} rated items are not scored, for want "
-            f"of instances ({listing(missing, 10)}); `unscored` lists them (--json or -o)."
+            f"{ratings.name}: {len(missing)} of {len(missing) + len(scored)} rated items are not scored, "
+            f"for want of instances ({listing(missing, 10)}); `unscored` lists them (--json or -o)."
         )
     return scored
 

@@ -74,6 +74,7 @@ def rank_items(
             "words": parsed.words,
             "diagram": str(parsed),
             "svg": parsed.to_svg(),
+            "layout": parsed._layout(),
             "scores": [],
         }
         findings.exhibits["phrases"].append(exhibit)

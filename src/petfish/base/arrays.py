@@ -1,5 +1,6 @@
-"""Names for array types, and the one check of vectors that a user passes in."""
+"""Names for array types, the one check of vectors that a user passes in, and care of memory maps."""
 
+import mmap
 from typing import Any
 
 import numpy as np
@@ -28,3 +29,13 @@ def as_matrix(values: ArrayLike, what: str, width: int | None = None) -> Array:
             f"{what} must be finite, but the row at index {finite.argmin()} has NaN or infinity"
         )
     return matrix.astype(np.float64, copy=False)
+
+
+def release_pages(vectors: Array) -> None:
+    """Keeps a pass over a read-only memory map from leaving the whole file resident."""
+    if isinstance(vectors, np.memmap) and vectors.mode == "r" and hasattr(mmap, "MADV_DONTNEED"):
+        owner: Any = vectors
+        while isinstance(owner, np.ndarray):
+            owner = owner.base
+        if isinstance(owner, mmap.mmap):
+            owner.madvise(mmap.MADV_DONTNEED)

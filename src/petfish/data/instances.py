@@ -1,6 +1,5 @@
 """Labelled vectors: what concepts are learned from."""
 
-import mmap
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from petfish.base.arrays import Array
+from petfish.base.arrays import Array, release_pages
 from petfish.base.errors import PetfishError
 from petfish.base.names import name_key
 from petfish.data.text import as_text
@@ -73,7 +72,7 @@ class Instances:
             places = codes, np.arange(len(codes))
             members = sparse.csr_array((np.ones(len(codes)), places), shape=(len(sums), len(codes)))
             sums += members @ np.asarray(self.vectors[rows], dtype=np.float64)
-            _release_pages(self.vectors)
+            release_pages(self.vectors)
         return sums / np.bincount(self.codes)[:, None]
 
     @cached_property
@@ -98,7 +97,7 @@ class Instances:
                     f"vectors must be finite, but the row at index {row} ({self.labels[row]}) has {fault} "
                     f"at index {column}; mend or remove that row"
                 )
-            _release_pages(self.vectors)
+            release_pages(self.vectors)
 
 
 def _real_matrix(values: Any) -> Array:
@@ -123,10 +122,3 @@ def _texts(values: Any, what: str, count: int, of: str) -> Array:
     if array.dtype.kind != "U":
         array = np.array([as_text(value) for value in array.ravel()], dtype=str)
     return np.strings.strip(array.ravel())
-
-
-def _release_pages(vectors: Array) -> None:
-    """Keeps a pass over a read-only memory map from leaving the whole file resident."""
-    read_only = isinstance(vectors, np.memmap) and vectors.mode == "r"
-    if read_only and isinstance(vectors.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-        vectors.base.madvise(mmap.MADV_DONTNEED)

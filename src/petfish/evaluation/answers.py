@@ -9,7 +9,7 @@ import numpy as np
 from petfish.base.arrays import Array
 from petfish.base.parallel import parallel_map
 from petfish.base.progress import progress
-from petfish.evaluation.study import Sample, Study
+from petfish.evaluation.study import Design, Sample, Study
 from petfish.theories.protocol import Concept, Theory
 
 # Small concepts travel to a worker together, until they hold this many labels.
@@ -33,6 +33,13 @@ class Questions:
 
     def entailment(self, source: Sample, target: Sample) -> None:
         self.of[target].sources[source] = None
+
+    def comparisons(self, design: Design) -> int:
+        """At most how many times a theory that keeps its instances sets a query against one."""
+        return sum(
+            design.size(concept) * (sum(map(len, asked.rows)) + sum(map(design.size, asked.sources)))
+            for concept, asked in self.of.items()
+        )
 
 
 @dataclass

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from petfish.base.errors import warn
 from petfish.base.findings import Findings, Row
 from petfish.evaluation import caveats
 from petfish.evaluation.answers import Answers, Questions, answer
@@ -16,6 +17,9 @@ from petfish.evaluation.verdict import verdict
 from petfish.spaces.space import fit_space
 from petfish.theories.protocol import Theory
 
+# Some minutes of one core, for a hull in 64 dimensions.
+MANY_COMPARISONS = 2e10
+
 
 def run_comparison(
     plan: Plan, theories: dict[str, dict[str, Theory]], shuffles: int = 0, scheduler: str | None = None
@@ -24,6 +28,11 @@ def run_comparison(
     design, questions = plan.design, Questions()
     for trial in plan.trials:
         trial.ask(questions)
+    if (work := questions.comparisons(design)) > MANY_COMPARISONS:
+        warn(
+            f"this run sets instances against each other up to {work:.0e} times, which may take long; "
+            "--max-queries N scores fewer of them, and --task runs fewer tasks"
+        )
 
     boards: list[Scoreboard] = []
     spaces: list[Row] = []

@@ -46,6 +46,10 @@ class Design:
     def count(self, labels: Labels, part: Part) -> int:
         return int(self._counts[part][list(labels)].sum())
 
+    def size(self, sample: Sample) -> int:
+        count = self.count(sample.labels, sample.part)
+        return min(count, sample.most or count)
+
     @cached_property
     def _counts(self) -> dict[str, Array]:
         return {part: np.array([len(rows) for rows in labels]) for part, labels in vars(self.split).items()}

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from petfish.base.arrays import Array, as_matrix
+from petfish.base.arrays import Array, as_matrix, release_pages
 from petfish.base.errors import PetfishError
 
 NUMBERS_PER_BLOCK = 2**21
@@ -73,6 +73,7 @@ class Rows:
         for start in range(0, len(self), size):
             indices = self.indices[start : start + size]
             block = self.vectors[indices].astype(np.float64, copy=False)
+            release_pages(self.vectors)
             finite = np.isfinite(block).all(axis=1)
             if not finite.all():
                 row = indices[finite.argmin()]

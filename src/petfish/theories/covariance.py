@@ -10,17 +10,17 @@ from petfish.theories.protocol import Context
 
 # With no shrinkage asked for, this share of the space's variance keeps the inverse in existence.
 LEAST_RIDGE = 1e-6
+BLOCK_ROWS = 2048
 
 
 class Covariance:
-    """Σ = ridge · I + FᵀF. With fewer rows than dimensions F is kept, and Σ is never built."""
+    """Σ = ridge · I + FᵀF. `product` is FᵀF; or else FFᵀ, with the `factor` F, and Σ is never built."""
 
-    def __init__(self, factor: Array, ridge: float) -> None:
-        self.width, self.ridge = factor.shape[1], ridge
-        self.factor = factor if len(factor) < self.width else None
-        inner = factor.T @ factor if self.factor is None else factor @ factor.T
-        inner[np.diag_indices_from(inner)] += ridge
-        self.root = linalg.cholesky(inner, lower=True, overwrite_a=True, check_finite=False)
+    def __init__(self, product: Array, ridge: float, factor: Array | None = None) -> None:
+        self.ridge, self.factor = ridge, factor
+        self.width = len(product) if factor is None else factor.shape[1]
+        product[np.diag_indices_from(product)] += ridge
+        self.root = linalg.cholesky(product, lower=True, overwrite_a=True, check_finite=False)
 
     def _solve(self, columns: Array) -> Array:
         return np.asarray(linalg.solve_triangular(self.root, columns, lower=True, check_finite=False))
@@ -62,14 +62,23 @@ def _squared_between(rows: Array, centres: Array) -> Array:
     return np.stack([((rows - centre) ** 2).sum(axis=1) for centre in centres], axis=1)
 
 
-def shrunk_covariance(residuals: Array, centres: int, shrinkage: float, context: Context) -> Covariance:
-    """The covariance of residuals about `centres` fitted means, drawn toward the whole space's variance.
+def shrunk_covariance(
+    vectors: Array, centres: Array, clusters: Array, shrinkage: float, context: Context
+) -> Covariance:
+    """The vectors' covariance about their clusters' centres, drawn toward the whole space's variance.
 
     `shrinkage` is the number of imagined instances, for each dimension, that are spread as the space is.
     So it fades as a concept's own instances come to outnumber the dimensions.
     """
-    count, width = residuals.shape
+    count, width = vectors.shape
     imagined = shrinkage * width
-    total = max(count - centres + imagined, 1e-300)
-    variance = context.radius**2 / width
-    return Covariance(residuals / np.sqrt(total), variance * max(imagined / total, LEAST_RIDGE))
+    total = max(count - len(centres) + imagined, 1e-300)
+    ridge = context.radius**2 / width * max(imagined / total, LEAST_RIDGE)
+    if count < width:
+        factor = (vectors - centres[clusters]) / np.sqrt(total)
+        return Covariance(factor @ factor.T, ridge, factor)
+    scatter = np.zeros((width, width))
+    for start in range(0, count, BLOCK_ROWS):
+        residuals = vectors[start : start + BLOCK_ROWS] - centres[clusters[start : start + BLOCK_ROWS]]
+        scatter += residuals.T @ residuals
+    return Covariance(scatter / total, ridge)

@@ -40,8 +40,9 @@ class Gaussian(Concept):
         ours, theirs = self.covariance.dense(), other.covariance.dense()
         gain = linalg.solve(ours + theirs, ours, assume_a="pos").T
         product = gain @ theirs
-        factor = linalg.cholesky((product + product.T) / 2)
-        both = Gaussian(self.mean + gain @ (other.mean - self.mean), Covariance(factor, 0.0), self.rule)
+        covariance = Covariance((product + product.T) / 2, 0.0)
+        both = Gaussian(self.mean + gain @ (other.mean - self.mean), covariance, self.rule)
+        # A conjunction has no instances, so its prototype stands for them.
         both.instances = both.mean[None]
         return both
 
@@ -53,9 +54,10 @@ class GaussianTheory(Theory):
 
     def learn(self, vectors: Array, context: Context) -> Gaussian:
         mean = vectors.mean(axis=0)
-        concept = Gaussian(
-            mean, shrunk_covariance(vectors - mean, 1, self.shrinkage, context), self.entailment
+        covariance = shrunk_covariance(
+            vectors, mean[None], np.zeros(len(vectors), int), self.shrinkage, context
         )
+        concept = Gaussian(mean, covariance, self.entailment)
         if self.pools_instances:
             concept.instances = vectors
         return concept

@@ -22,9 +22,7 @@ class Mixture(Concept):
         offsets = vectors - self.mean
         self.centres = _centres(offsets, clusters)
         self.log_shares = np.log(np.bincount(clusters) / len(vectors))
-        self.covariance = shrunk_covariance(
-            offsets - self.centres[clusters], len(self.centres), shrinkage, context
-        )
+        self.covariance = shrunk_covariance(offsets, self.centres, clusters, shrinkage, context)
         self.peak = self._log_density(self.centres).max()
 
     def _log_density(self, offsets: Array) -> Array:

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -40,6 +41,28 @@ def run_json(run):
         raise AssertionError(f"{constant} is not JSON")
 
     return lambda *arguments: json.loads(run(*arguments, "--json").stdout, parse_constant=refuse)
+
+
+@pytest.fixture(scope="session")
+def world(tmp_path_factory):
+    """Simulated: 8 kinds of 5 species of 20 instances, with their taxonomy and four raters' typicality."""
+    rng, folder = np.random.default_rng(0), tmp_path_factory.mktemp("world")
+    offsets = rng.normal(size=(8, 5, 12)) * np.linspace(0.4, 1.6, 5)[:, None]
+    centres = (3 * rng.normal(size=(8, 1, 12)) + offsets).reshape(40, 12)
+    species = [f"species {kind}{letter}" for kind in range(8) for letter in "abcde"]
+    kinds = [f"kind {kind}" for kind in range(8) for _ in range(5)]
+    vectors, labels = centres.repeat(20, axis=0) + 0.6 * rng.normal(size=(800, 12)), np.repeat(species, 20)
+    ratings = 0.3 * rng.normal(size=(40, 4)) - np.linalg.norm(offsets, axis=2).reshape(40, 1)
+
+    files = SimpleNamespace(
+        data=folder / "world.npz", taxonomy=folder / "kinds.csv", ratings=folder / "ratings.csv"
+    )
+    np.savez(files.data, vectors=vectors, labels=labels)
+    links = [f"{child},{parent}" for child, parent in zip(species, kinds, strict=True)]
+    files.taxonomy.write_text("\n".join(["child,parent", *links]))
+    rated = [",".join([link, *map(str, row)]) for link, row in zip(links, ratings, strict=True)]
+    files.ratings.write_text("\n".join(["item,category,r1,r2,r3,r4", *rated]))
+    return SimpleNamespace(vectors=vectors, labels=labels, species=species, kinds=kinds, **vars(files))
 
 
 @pytest.fixture

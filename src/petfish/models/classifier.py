@@ -15,7 +15,10 @@ from petfish.theories.registry import make_theory
 
 
 class ConceptClassifier(ClassifierMixin, BaseEstimator):
-    """Learns one concept a class, and gives an item to the class in which it is most typical."""
+    """Learns one concept a class, and gives an item to the class in which it is most typical.
+
+    A tie, as inside two hulls, goes to the first class.
+    """
 
     def __init__(self, theory: Any = "hull", space: str = "raw", seed: int = 0) -> None:
         self.theory, self.space, self.seed = theory, space, seed
@@ -30,6 +33,12 @@ class ConceptClassifier(ClassifierMixin, BaseEstimator):
             theory.learn(context.background[codes == code], context) for code in range(len(self.classes_))
         ]
         return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        # A density matrix can't tell a vector from its opposite, so it does poorly on centred blobs.
+        tags.classifier_tags.poor_score = str(self.theory).lower().startswith("density")
+        return tags
 
     def _typicality(self, X: ArrayLike) -> Array:
         check_is_fitted(self)

@@ -1,0 +1,85 @@
+"""The command line, as a user meets it."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+HEAVY = {"numpy", "scipy", "pandas", "sklearn", "numba", "matplotlib", "torch", "PIL", "dask"}
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "petfish", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported and not imported & HEAVY and "compare" in done.stdout
+
+
+def test_the_shell_completes_commands(run):
+    asking = {"_PETFISH_COMPLETE": "complete_bash", "COMP_WORDS": "petfish com", "COMP_CWORD": "1"}
+    assert sorted(run(env=os.environ | asking).stdout.split()) == ["combine", "compare", "compose"]
+
+
+def test_the_demo_compares_every_theory_and_writes_its_report(run, tmp_path):
+    done = run("demo", "--json", cwd=tmp_path)
+    document = json.loads(done.stdout)
+    accuracy = {
+        row["theory"]: row["value"]
+        for row in document["rows"]
+        if (row["task"], row["metric"]) == ("categorization", "accuracy")
+    }
+    assert document["format"] == 1 and len(accuracy) == 10 and accuracy["hull"] > 0.8
+    assert (tmp_path / "petfish-demo/report.html").exists() and "report.html" in done.stderr
+
+
+def test_compare_writes_what_it_prints_with_every_case(run_json, world, tmp_path):
+    document = run_json(
+        "compare", world.data, "--taxonomy", world.taxonomy, "--theory", "box", "-o", tmp_path
+    )
+    assert document == json.loads((tmp_path / "results.json").read_text())
+    assert (
+        len(document["settings"]["data"]["sha256"]) == 64 and document["verdict"] and document["differences"]
+    )
+    for table in "pair_scores", "item_scores":
+        assert len((tmp_path / f"{table}.csv").read_text().splitlines()) == len(document[table]) + 1
+
+
+def test_a_model_learned_from_photographs_classifies_new_ones(run, run_json, tmp_path):
+    rng = np.random.default_rng(0)
+    for folder, colour, count in ("old/red", 0, 30), ("old/blue", 2, 30), ("new", 0, 10):
+        (tmp_path / folder).mkdir(parents=True)
+        for index in range(count):
+            pixels = rng.integers(60, size=(8, 8, 3)) + 180 * np.eye(3)[colour]
+            Image.fromarray(pixels.astype(np.uint8)).save(tmp_path / folder / f"{index}.png")
+    run("learn", tmp_path / "old", "-o", tmp_path / "model", "--encoder", "pixels", "--space", "pca:2")
+    rows = run_json("classify", tmp_path / "model", tmp_path / "new")["rows"]
+    assert len(rows) == 20 and {row["concept"] for row in rows if row["member"]} == {"red"}
+    rows = run_json("entails", tmp_path / "model", "red", "blue")["rows"]
+    assert [(row["hyponym"], row["value"] < 0.5) for row in rows] == [("red", True), ("blue", True)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["compare", "absent.npz"], "absent.npz"),
+        (["compare", "{data}", "--theory", "prototype"], "unknown theory"),
+        (["learn", "{data}", "-o", "{data}"], "over DATA"),
+        (["classify", "{data}", "{data}"], "not a petfish model"),
+    ],
+)
+def test_bad_input_gets_one_line(run, world, arguments, message):
+    done = run(*(word.format(data=world.data) for word in arguments), status=2)
+    assert not done.stdout and message in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+def test_an_unreachable_scheduler_is_one_line(run, world):
+    pytest.importorskip("distributed", reason="the dask extra is not installed")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        done = run("compare", world.data, "--scheduler", f"127.0.0.1:{deaf.getsockname()[1]}", status=2)
+    assert "no Dask scheduler answers" in done.stderr and len(done.stderr.splitlines()) == 1

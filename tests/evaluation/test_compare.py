@@ -1,0 +1,117 @@
+import threading
+import time
+
+import numpy as np
+import pytest
+
+import petfish
+
+KEYS = {"theory", "space", "task", "dataset", "protocol", "category", "metric", "value", "low", "high", "n"}
+
+
+def compare(world, **options):
+    return petfish.compare(world.data, **{"taxonomy": world.taxonomy, "theories": "hull"} | options)
+
+
+def test_rows_have_the_fixed_keys_and_names_as_typed(world):
+    results = compare(
+        world, typicality=world.ratings, theories=["Hull", "box"], spaces=["raw", "Unit + pca:2"]
+    )
+    assert all(set(row) == KEYS for row in results.rows)
+    frame = results.to_frame()
+    assert set(frame.space) == {"raw", "Unit + pca:2"} and set(frame.dataset) == {
+        "world",
+        "taxonomy",
+        "ratings",
+    }
+    baselines = {f"baseline:{name}" for name in ("majority", "label-overlap", "size", "similarity")}
+    for _, rows in frame.groupby("space"):
+        assert set(rows.theory) == {"Hull", "box", "ceiling", *baselines}
+    assert (frame.protocol.isna() == frame.task.isin(["categorization", "typicality"])).all()
+    assert all(row["low"] <= row["value"] <= row["high"] for row in results.rows if row["low"] is not None)
+
+
+def test_numbers_depend_on_the_seed_and_on_nothing_else_that_was_asked(world):
+    alone = compare(world, tasks="entailment", protocols="controlled", jobs=1).rows
+    among = compare(world, theories=["gaussian", "hull"], spaces=["raw", alone[0]["space"]], jobs=2).rows
+    assert all(row in among for row in alone)
+    assert compare(world, tasks="entailment", protocols="controlled", seed=1).rows != alone
+
+
+def test_the_verdict_follows_the_numbers(world):
+    (verdict,) = compare(world, tasks="categorization", theories=["hull-soft", "hull"]).verdict
+    assert "hull leads" in verdict and "is more than noise" in verdict and "beats the majority" in verdict
+    noise = petfish.Instances(np.random.default_rng(0).normal(size=(800, 12)), world.labels)
+    (verdict,) = petfish.compare(noise, tasks="categorization", theories=["hull", "gaussian"]).verdict
+    assert "is within noise." in verdict and "beats" not in verdict
+
+
+def test_notes_explain_empty_hulls_lone_instances_and_missing_intervals(world):
+    instances = petfish.Instances(world.vectors[:61], world.labels[:61])
+    results = petfish.compare(instances, theories="hull-soft")
+    notes = " ".join(results.notes)
+    assert "1 of 4 labels have one instance" in notes and "species 0d" in notes
+    assert "almost never lies inside a hull" in notes and "Too few items for an interval" in notes
+    assert all(row["low"] is None and row["n"] == 3 for row in results.rows)
+
+
+def test_what_has_no_instances_is_counted_and_listed(world, tmp_path):
+    pairs, ratings = tmp_path / "judged.csv", tmp_path / "rated.csv"
+    lines = [f"{one},{kind},1\n{kind},{one},0" for one, kind in zip(world.species, world.kinds, strict=True)]
+    pairs.write_text("\n".join(["word1,word2,judgement", *lines, "specis 0a,kind 0,1"]))
+    ratings.write_text(world.ratings.read_text() + "\nunicorn,kind 0,1,2,3,4")
+    results = compare(world, pairs=pairs, typicality=ratings, protocols="paper")
+    assert results.to_frame("unscored")["first"].tolist() == ["specis 0a", "unicorn"]
+    assert "did you mean 'species 0a'" in results.to_frame("unscored").reason[0]
+    assert "80 of 81 pairs" in " ".join(results.notes) and "1 of 41 rated items" in " ".join(results.notes)
+
+
+def test_a_reversed_scale_reverses_rho(world):
+    plain, turned = (
+        compare(world, typicality=world.ratings, tasks="typicality", reverse_scale=reverse).rows[0]["value"]
+        for reverse in (False, True)
+    )
+    assert plain > 0.5 and turned == pytest.approx(-plain)
+
+
+def test_a_cap_on_queries_is_recorded(world):
+    results = compare(world, max_queries=2)
+    assert results.settings["max_queries"] == 2 and "At most 2 instances" in " ".join(results.notes)
+    assert len(results.to_frame("item_scores")) == 40 * 2 * 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"tasks": "typicality"}, "it needs --typicality"),
+        ({"tasks": "entailment", "taxonomy": None}, "it needs --pairs or a --taxonomy"),
+        ({"tasks": "naming"}, "unknown task"),
+        ({"protocols": "mine"}, "unknown protocol"),
+        ({"spaces": "pca:13"}, "at most 12"),
+        ({"seed": -1}, "seed must be"),
+    ],
+)
+def test_what_cannot_be_done_is_refused_with_the_cause(world, options, message):
+    with pytest.raises(petfish.PetfishError, match=message):
+        compare(world, **options)
+
+
+def test_a_cluster_gives_the_same_numbers_though_a_worker_dies(world, dask_cluster):
+    options = {"theories": ["hull", "gaussian"], "shuffle": 3}
+    expected, finished, killed = compare(world, **options), threading.Event(), []
+
+    def kill_a_busy_worker():
+        while not finished.is_set() and not killed:
+            if all(dask_cluster.client.processing().values()):
+                dask_cluster.workers[0].kill()
+                killed.append(True)
+            time.sleep(0.01)
+
+    killer = threading.Thread(target=kill_a_busy_worker)
+    killer.start()
+    try:
+        found = compare(world, scheduler=dask_cluster.address, **options)
+    finally:
+        finished.set()
+        killer.join()
+    assert killed and found.to_json() == expected.to_json()

@@ -30,12 +30,12 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "geometry":
-        return import_module("petfish.geometry")
+    if name in ("figures", "geometry"):
+        return import_module(f"petfish.{name}")
     if name in _HOMES:
         return getattr(import_module(f"petfish.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'petfish' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "geometry", *_HOMES]
+    return [*__all__, "figures", "geometry", *_HOMES]

@@ -17,6 +17,6 @@ def demo(*, seed: int = 0, jobs: int | None = None) -> Results:
         compared._findings,
         tables=compared._findings.tables | {"pet_fish": pd.DataFrame(composed.rows)},
         exhibits=compared._findings.exhibits | {"pet_fish": composed},
-        verdict=compared.verdict + composed.verdict,
+        verdict=compared.verdict + [line for line in composed.verdict if "'pet fish'" in line],
     )
     return Results("demo", compared.settings | {"command": "demo"}, findings)

@@ -68,4 +68,9 @@ def finish(results: "Results", as_json: bool, out: Path | None = None) -> None:
     typer.echo(results.to_json() if as_json else str(results))
     if out is not None:
         results.save(out)
-        typer.echo(f"Wrote {out}", err=True)
+        if results._has_report:
+            # The demo's report was not asked for, so where it lies is part of the answer.
+            aside = as_json or results.settings["command"] != "demo"
+            typer.echo(f"\nThe report, with figures, is at {out.absolute() / 'report.html'}", err=aside)
+        else:
+            typer.echo(f"Wrote {out}", err=True)

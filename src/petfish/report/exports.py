@@ -1,39 +1,77 @@
-"""Results as JSON and CSV text."""
+"""Results as JSON and CSV text. Large tables go a block at a time, so that no copy of one is held."""
 
+import csv
+import io
 import json
 import math
+import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from petfish.report.view import View
+
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?")
+BLOCK_ROWS = 10_000
 
 
-def to_json(document: dict[str, Any]) -> str:
+def json_pieces(document: dict[str, Any]) -> Iterator[str]:
     """Strict JSON: what is undefined is null."""
-    return json.dumps(_plain(document), allow_nan=False)
+    yield "{"
+    for place, (key, value) in enumerate(document.items()):
+        yield f"{', ' * bool(place)}{json.dumps(key)}: "
+        if isinstance(value, pd.DataFrame):
+            yield "["
+            for start in range(0, len(value), BLOCK_ROWS):
+                records = _records(value.iloc[start : start + BLOCK_ROWS])
+                yield ", " * bool(start) + json.dumps(records, allow_nan=False)[1:-1]
+            yield "]"
+        else:
+            yield json.dumps(plain(value), allow_nan=False)
+    yield "}"
 
 
-def _plain(value: Any) -> Any:
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    names, columns = list(table.columns), [plain(column.to_numpy(object)) for _, column in table.items()]
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def plain(value: Any) -> Any:
+    """In JSON's own types."""
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    if isinstance(value, pd.DataFrame):
-        value = value.to_dict("records")
+    if isinstance(value, str | int):
+        return value
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | np.ndarray):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     return None if value is pd.NA else value
 
 
-def to_csv(table: pd.DataFrame) -> str:
-    safe = table.rename(columns=_inert)
-    for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = safe[column].astype(object).map(_inert)
-    return str(safe.to_csv(index=False, lineterminator="\n"))
+def csv_pieces(table: pd.DataFrame) -> Iterator[str]:
+    for start in range(0, len(table) or 1, BLOCK_ROWS):
+        safe = table.iloc[start : start + BLOCK_ROWS].rename(columns=_inert)
+        for column in safe.select_dtypes(exclude=["number", "bool"]):
+            safe[column] = safe[column].astype(object).map(_inert)
+        yield safe.to_csv(index=False, header=not start, lineterminator="\n")
+
+
+def view_to_csv(view: View) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(_inert(name.replace("\n", " ")) for name in view.header)
+    for row in view.rows:
+        writer.writerow(
+            cell if column >= view.name_columns and NUMBER.fullmatch(cell) else _inert(cell)
+            for column, cell in enumerate(row)
+        )
+    return text.getvalue()
 
 
 def _inert(cell: Any) -> Any:

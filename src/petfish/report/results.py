@@ -1,18 +1,21 @@
 """What every command returns."""
 
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from petfish.base.files import PathLike, write_text
+from petfish.base.files import PathLike
 from petfish.base.findings import Findings
 from petfish.base.version import __version__
 from petfish.report import exports, terminal
+from petfish.report.folder import write_pieces
 from petfish.report.view import View
 
 JSON_FORMAT = 1
+REPORTED = ("compare", "demo", "compose", "combine", "replicate")
 
 
 class Results:
@@ -30,16 +33,35 @@ class Results:
         return pd.DataFrame(self.rows) if table == "rows" else self._findings.tables[table].copy()
 
     def to_json(self) -> str:
-        head = {"format": JSON_FORMAT, "settings": self.settings, "rows": self.rows}
-        return exports.to_json(head | {"verdict": self.verdict, "notes": self.notes} | self._findings.tables)
+        return "".join(self._json())
 
     def save(self, folder: PathLike) -> None:
-        write_text(Path(folder, "results.json"), self.to_json())
+        """Writes the JSON and CSV files and, where the command has one, the report with its figures and tables."""
+        write_pieces(Path(folder, "results.json"), self._json())
         for name, table in {"results": self.to_frame(), **self._findings.tables}.items():
-            write_text(Path(folder, f"{name}.csv"), exports.to_csv(table))
+            write_pieces(Path(folder, f"{name}.csv"), exports.csv_pieces(table))
+        if self._has_report:
+            from petfish.report.page.writer import write_report  # matplotlib takes half a second to import.
+
+            write_report(self, Path(folder))
 
     def __repr__(self) -> str:
         return terminal.to_text(self._views(), self._findings)
+
+    def _repr_html_(self) -> str:
+        from petfish.report.page.rendering import notebook_html
+
+        return notebook_html(self)
+
+    @property
+    def _has_report(self) -> bool:
+        return self.settings["command"] in REPORTED
+
+    def _json(self) -> Iterator[str]:
+        head = {"format": JSON_FORMAT, "settings": self.settings, "rows": self.rows}
+        return exports.json_pieces(
+            head | {"verdict": self.verdict, "notes": self.notes} | self._findings.tables
+        )
 
     def _views(self) -> list[View]:
         layout = import_module(f"petfish.report.views.{self.settings['command']}")

@@ -33,7 +33,8 @@ def _table(view: View) -> str:
     buffer = io.StringIO()
     Console(file=buffer, width=UNLIMITED_WIDTH, color_system=None, force_jupyter=False).print(table)
     lines = [line.rstrip() for line in buffer.getvalue().splitlines()]
-    return "\n".join([view.title, *lines, *view.footer.splitlines()])
+    diagram = ["", view.diagram] if view.diagram else []
+    return "\n".join([view.title, *lines, *view.footer.splitlines(), *diagram])
 
 
 def _sentences(title: str, sentences: list[str]) -> str:

@@ -11,8 +11,10 @@ class View:
     rows: list[list[str]]
     # How many leading columns are names; the rest are figures, set to the right.
     name_columns: int = 1
-    # Plain lines under the table, in a fixed-width font (a diagram, a key).
+    # Plain lines under the table, such as a key.
     footer: str = ""
+    # Drawn in characters, so only the terminal shows it.
+    diagram: str = ""
 
 
 def figure(value: float | None, digits: int = 3) -> str:

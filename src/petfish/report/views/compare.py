@@ -13,29 +13,34 @@ MOST_DEFINITIONS = 30
 
 
 def views(findings: Findings) -> list[View]:
-    keys = ["theory", "space"][: len({row["space"] for row in findings.rows})]
-    found, headlines = _definitions(findings), []
-    for trial, rows in _grouped(
-        findings.rows, lambda row: (row["task"], row["dataset"], row["protocol"])
-    ).items():
+    keys = _keys(findings)
+    found, trials = _definitions(findings), _trials(findings)
+    for trial, rows in trials.items():
         whole = [row for row in rows if row["category"] is None]
         space = f", in {rows[0]['space']}" if len(keys) == 1 else ""
         title = f"{trial_title(*trial)}: {whole[0]['n']} {UNITS.get(trial[0], 'pairs')}{space}"
         found += [_metrics(title, whole, keys), *_breakdown(trial_title(*trial), rows, keys)]
-        headlines.append([row for row in whole if row["metric"] == whole[0]["metric"]])
-    if len(headlines) > 1:
-        names = [
-            "\n".join(filter(None, (rows[0][key] for key in ("task", "dataset", "protocol"))))
-            for rows in headlines
+    return found + [overview(findings)] * (len(trials) > 1)
+
+
+def overview(findings: Findings, intervals: bool = False) -> View:
+    columns = {}
+    for trial, rows in _trials(findings).items():
+        whole = [row for row in rows if row["category"] is None]
+        columns["\n".join(filter(None, trial))] = [
+            row for row in whole if row["metric"] == whole[0]["metric"]
         ]
-        found.append(
-            _columns(
-                "Overview: accuracy, or ρ for graded judgements",
-                dict(zip(names, headlines, strict=True)),
-                keys,
-            )
-        )
-    return found
+    graded = any(rows[0]["metric"] == "spearman" for rows in columns.values())
+    title = f"Overview: accuracy{', or ρ for graded judgements' * graded}{' [95% interval]' * intervals}"
+    return _columns(title, columns, _keys(findings), intervals)
+
+
+def _keys(findings: Findings) -> list[str]:
+    return ["theory", "space"][: len({row["space"] for row in findings.rows})]
+
+
+def _trials(findings: Findings) -> dict[Any, list[Row]]:
+    return _grouped(findings.rows, lambda row: (row["task"], row["dataset"], row["protocol"]))
 
 
 def _grouped(rows: Iterable[Row], key: Callable[[Row], Any]) -> dict[Any, list[Row]]:
@@ -76,11 +81,14 @@ def _breakdown(title: str, rows: list[Row], keys: list[str]) -> list[View]:
     ]
 
 
-def _columns(title: str, columns: dict[str, list[Row]], keys: list[str]) -> View:
+def _columns(title: str, columns: dict[str, list[Row]], keys: list[str], intervals: bool = False) -> View:
     cells: dict[tuple[str, ...], dict[str, str]] = {}
     for name, rows in columns.items():
         for row in rows:
-            cells.setdefault(tuple(row[key] for key in keys), {})[name] = figure(row["value"])
+            cell = (
+                with_interval(row["value"], row["low"], row["high"], 2) if intervals else figure(row["value"])
+            )
+            cells.setdefault(tuple(row[key] for key in keys), {})[name] = cell
     lines = [[*names, *(values.get(name, "") for name in columns)] for names, values in cells.items()]
     return View(title, [*keys, *columns], lines, len(keys))
 

@@ -18,10 +18,13 @@ def _phrase(phrase: dict[str, Any], findings: Findings) -> View:
     title = phrase["phrase"]
     if phrase["readings"] > 1:
         title += f" (reading {phrase['reading']} of {phrase['readings']})"
-    diagram = f"\n{phrase['diagram']}" if len(phrase["words"]) > 1 else ""
+    diagram = phrase["diagram"] if len(phrase["words"]) > 1 else ""
     if not phrase["scores"]:
         return View(
-            title, ["sentence", "truth value"], [[phrase["phrase"], f"{phrase['truth']:.4g}"]], footer=diagram
+            title,
+            ["sentence", "truth value"],
+            [[phrase["phrase"], f"{phrase['truth']:.4g}"]],
+            diagram=diagram,
         )
 
     rows = [row for row in findings.rows if row["phrase"] == phrase["phrase"]]
@@ -42,7 +45,7 @@ def _phrase(phrase: dict[str, Any], findings: Findings) -> View:
         columns.append(("overextended", [_mark(row) for row in shown]))
         lines.append(KEY)
     table = [list(cells) for cells in zip(*(cells for _, cells in columns), strict=True)]
-    return View(title, [name for name, _ in columns], table, footer="\n".join([*lines, diagram]).rstrip())
+    return View(title, [name for name, _ in columns], table, footer="\n".join(lines), diagram=diagram)
 
 
 def _name(row: Row) -> str:

@@ -1,0 +1,113 @@
+"""Single cases worth a look: the pairs that a theory gets wrong, and the items that divide two theories."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from petfish.evaluation.trial import trial_title
+from petfish.report.comparison import Comparison, is_theory, scorers
+
+# A graded pair is missed when its rank is off by more than this share of the list.
+GRADED_MISS = 1 / 3
+DISAGREEMENTS_SHOWN = 10
+FEWEST_RANKED = 5
+
+
+def ranks(values: pd.Series, within: pd.Series) -> pd.Series:
+    """1 is the highest in its group. Ties share their mean rank, as they do in Spearman's ρ."""
+    return values.groupby(within, sort=False).rank(ascending=False)
+
+
+def wrong_pairs(comparison: Comparison) -> pd.DataFrame:
+    """A row for each pair and each theory or baseline that gets it wrong."""
+    if "pair_scores" not in comparison.tables:
+        return pd.DataFrame()
+    found = []
+    keys = ["task", "dataset", "protocol", "space"]
+    for (task, dataset, protocol, space), pairs in comparison.tables["pair_scores"].groupby(keys, sort=False):
+        answers = {name: _answers(task, pairs, name) for name in scorers(pairs)}
+        theories_wrong = sum(wrong for name, (wrong, _, _) in answers.items() if is_theory(name))
+        without = (" (without " + comparison.readables(pairs["without"]).astype(str) + ")").where(
+            pairs["without"].notna(), ""
+        )
+        named = pd.DataFrame(
+            {
+                "hyponym": comparison.readables(pairs["hyponym"]),
+                "hypernym": comparison.readables(pairs["hypernym"]) + without,
+                "relation": pairs["relation"],
+            }
+        )
+        for name, (wrong, truth, said) in answers.items():
+            place = {"task": trial_title(task, dataset, protocol), "space": space, "theory": name}
+            answer = {"judged": truth, "answered": said, "score": pairs[f"score:{name}"]}
+            table = named.assign(**place, **answer, theories_wrong=theories_wrong)[wrong]
+            table = table[[*place, *named, *answer, "theories_wrong"]]
+            found.append(table.sort_values("theories_wrong", ascending=False, kind="stable"))
+    return pd.concat(found, ignore_index=True)
+
+
+def _answers(task: str, pairs: pd.DataFrame, name: str) -> tuple[pd.Series, object, object]:
+    """Which pairs are wrong, the right answers in words, and the answers given."""
+    scores, judged = pairs[f"score:{name}"], pairs["judgement"]
+    if task == "direction":
+        return scores <= 0, "hypernym is broader", np.where(scores == 0, "a tie", "hyponym is broader")
+    if task == "entailment":
+        said = pairs[f"said:{name}"].astype(bool)
+        return said != (judged == 1), np.where(judged == 1, "yes", "no"), np.where(said, "yes", "no")
+    people, model = judged.rank(ascending=False), scores.rank(ascending=False)
+    missed = (people - model).abs() > GRADED_MISS * len(pairs)
+    return missed, people.map("rank {:g}".format), model.map("rank {:g}".format)
+
+
+def rated_items(comparison: Comparison) -> pd.DataFrame:
+    """Each rated item's rank in its category, for people and under each theory."""
+    table = comparison.tables["typicality_scores"]
+    groups = table.groupby(["space", "category"], sort=False).ngroup()
+    named = table[["space", "category"]].assign(item=comparison.readables(table["item"]))
+    columns = {name: ranks(table[f"score:{name}"], groups) for name in filter(is_theory, scorers(table))}
+    return named.assign(rating=table["rating"], people=ranks(table["rating"], groups)).join(
+        pd.DataFrame(columns), rsuffix=" (theory)"
+    )
+
+
+def disagreements(comparison: Comparison) -> pd.DataFrame:
+    """For every two theories, the items whose ranks within a category differ most.
+
+    They are the rated items, or where there are none, each label's held-out members.
+    """
+    if "typicality_scores" in comparison.tables:
+        items = comparison.tables["typicality_scores"]
+    elif "item_scores" in comparison.tables:
+        items = comparison.tables["item_scores"]
+        items = items[items["member"]].rename(columns={"concept": "category", "id": "item"})
+    else:
+        return pd.DataFrame()
+    found = [table for _, rows in items.groupby("space", sort=False) for table in _widest_gaps(rows)]
+    if not found:
+        return pd.DataFrame()
+    table = pd.concat(found, ignore_index=True)
+    return table.assign(**{key: comparison.readables(table[key]) for key in ("category", "item")})
+
+
+def _widest_gaps(items: pd.DataFrame) -> list[pd.DataFrame]:
+    groups = items.groupby("category", sort=False).ngroup()
+    sizes = groups.groupby(groups).transform("size")
+    ranked = {name: ranks(items[f"score:{name}"], groups) for name in filter(is_theory, scorers(items))}
+    # A theory that ties all of a category's items has no order to disagree with.
+    orders = {
+        name: (rank.groupby(groups).transform("min") < (sizes + 1) / 2) & (sizes >= FEWEST_RANKED)
+        for name, rank in ranked.items()
+    }
+    people = {"people_rank": ranks(items["rating"], groups)} if "rating" in items else {}
+    found = []
+    for first, second in combinations(ranked, 2):
+        gaps = (ranked[first] - ranked[second]).abs() / (sizes - 1)
+        widest = gaps[orders[first] & orders[second] & (gaps > 0)].nlargest(DISAGREEMENTS_SHOWN).index
+        figures = {"first_rank": ranked[first], "second_rank": ranked[second], **people, "of": sizes}
+        columns = {key: items[key] for key in ("space", "category", "item")} | figures | {"gap": gaps}
+        table = pd.DataFrame({key: values.loc[widest] for key, values in columns.items()})
+        table.insert(1, "first", first)
+        table.insert(2, "second", second)
+        found += [table] if len(table) else []
+    return found

@@ -1,0 +1,1 @@
+"""The concept explorer: which concepts it offers, and what it shows of one and of two."""

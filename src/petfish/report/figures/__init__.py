@@ -1,0 +1,1 @@
+"""One file a kind of figure. Each function takes results and matplotlib axes, and returns the axes."""

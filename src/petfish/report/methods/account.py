@@ -1,0 +1,52 @@
+"""How a run was made."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from petfish.report.comparison import Comparison
+from petfish.report.methods import citations, compare, composition
+from petfish.report.methods.command import Command
+
+if TYPE_CHECKING:
+    from petfish.report.results import Results
+
+
+@dataclass
+class Account:
+    paragraphs: list[str]
+    command: Command
+    # Each input's path and SHA-256.
+    inputs: dict[str, str]
+    references: list[str]
+    # What petfish can't identify, and so can't cite.
+    uncited: list[str]
+
+
+def account_of(results: "Results") -> Account:
+    settings, findings = results.settings, results._findings
+    command, paragraphs, labels = settings["command"], [], findings.exhibits.get("items", [])
+    if "design" in findings.exhibits:
+        paragraphs += compare.paragraphs(Comparison(results), settings)
+        labels = findings.exhibits["design"].instances.classes
+    if command == "demo" or settings.get("paper") == "coecke2015":
+        paragraphs.append(composition.PET_FISH)
+    elif command in ("compose", "combine"):
+        paragraphs.append(getattr(composition, command)(findings, settings))
+    credited, uncited = citations.credits(settings, labels)
+    seed = f", with the seed {settings['seed']}" if "seed" in settings else ""
+    paragraphs.append(
+        " ".join([*credited, f"The analysis was run with petfish {settings['version']}{seed}."])
+    )
+    references = citations.references(" ".join(paragraphs))
+    return Account(paragraphs, Command(settings), dict(_checksums(settings)), references, uncited)
+
+
+def _checksums(value: Any) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        if value.get("path") and "sha256" in value:
+            yield value.get("name") or value["path"], value["sha256"]
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from _checksums(item)

@@ -1,0 +1,88 @@
+// Shows two concepts. Every number was computed beforehand, by the theories themselves.
+
+function makeExplorer({ plane, size, concepts, pairs, entailment }) {
+  const part = (id) => document.getElementById(id);
+  const selects = [part("first-concept"), part("second-concept")];
+  const ROLES = ["first", "second"];
+  const share = ([used, all]) => (used < all ? `${used} of its ${all.toLocaleString("en")}` : `its ${all}`);
+
+  function shape({ points, hull, gaussian: [cx, cy, rx, ry, angle] }, role) {
+    const transform = `rotate(${angle} ${cx} ${cy})`;
+    const rings = [1, 2].map((times) => drawing("ellipse", { cx, cy, rx: rx * times, ry: ry * times, transform }));
+    const marks = [], radius = points.length > 40 ? 6 : 9;
+    for (let at = 0; at < points.length; at += 2) {
+      const [x, y] = points.slice(at, at + 2), side = 1.6 * radius;
+      marks.push(
+        role === "first"
+          ? drawing("circle", { class: "mark", cx: x, cy: y, r: radius })
+          : drawing("rect", { class: "mark", x: x - side / 2, y: y - side / 2, width: side, height: side }),
+      );
+    }
+    return drawing("g", { class: role }, ...rings, drawing("polygon", { points: hull.join(" ") }), ...marks);
+  }
+
+  function entailmentTable(a, b) {
+    const ask = (from, to) => element("th", { class: "figure" }, `${concepts[from].name} → ${concepts[to].name}`);
+    const answer = (value, rival) =>
+      element("td", { class: "figure" }, element(rival !== null && value > rival ? "strong" : "span", {}, figureText(value)));
+    const rows = entailment.map(([theory, values]) =>
+      element("tr", {}, element("td", {}, theory), answer(values[a][b], values[b][a]), answer(values[b][a], values[a][b])),
+    );
+    const head = element("tr", {}, element("th", {}, "theory"), ask(a, b), ask(b, a));
+    return element("table", {}, element("thead", {}, head), element("tbody", {}, ...rows));
+  }
+
+  function learned({ name, learned, asked, heldOut }) {
+    const before = heldOut ? `${share(asked)} held-out` : `${share(asked)} training`;
+    return `“${name}” is learned from ${before} ${asked[1] === 1 ? "instance" : "instances"} before the arrow, ` +
+      `and ${share(learned)} training ${learned[1] === 1 ? "instance" : "instances"} after it.`;
+  }
+
+  function overlap(one, other, shared) {
+    if (one === other) return "This is one concept, set against itself.";
+    if (!shared) return "These two share no label and no instance, so the answer comes from the stimuli alone.";
+    const narrow = one.labels < other.labels ? one : other, broad = narrow === one ? other : one;
+    const fact = shared === narrow.labels
+      ? `The taxonomy puts “${narrow.name}” under “${broad.name}”, which is learned with it included.`
+      : `These two are learned from ${counted(shared, "label")} in common.`;
+    const same = one.heldOut && other.heldOut ? "" : " With nothing held out, they even share instances.";
+    return `${fact}${same} So a high value largely restates the taxonomy, and is no evidence for a theory.`;
+  }
+
+  function instances(heading, list) {
+    if (!list.length) return [];
+    const body = list[0].photograph
+      ? element("div", { class: "photographs" },
+          ...list.map(({ name, photograph }) => element("img", { src: photograph, alt: name, title: name })))
+      : element("ol", { class: "names" }, ...list.map(({ name }) => element("li", {}, name)));
+    return [element("h4", {}, heading), body];
+  }
+
+  function gallery({ name, central, edge }, role) {
+    const lists = [...instances("Most prototypical", central), ...instances("On the boundary", edge)];
+    return element("div", {}, element("h3", { class: role }, name), ...lists);
+  }
+
+  function draw() {
+    const [a, b] = selects.map((select) => Number(select.value));
+    const chosen = [concepts[a], concepts[b]], pair = pairs[`${Math.min(a, b)},${Math.max(a, b)}`];
+    const shapes = a <= b ? pair.shapes : [...pair.shapes].reverse();
+    part("picture").replaceChildren(shape(shapes[1], ROLES[1]), shape(shapes[0], ROLES[0]));
+    part("drawn").textContent = chosen
+      .map(({ name, learned }, at) => `“${name}”: ${share([shapes[at].points.length / 2, learned[1]]).replace("its ", "")} marked.`)
+      .join(" ");
+    part("entailment").replaceChildren(entailmentTable(a, b));
+    part("learned").textContent = [...new Set(chosen)].map(learned).join(" ");
+    part("overlap").textContent = overlap(...chosen, pair.shared);
+    part("galleries").replaceChildren(...chosen.map((concept, at) => gallery(concept, ROLES[at])));
+  }
+
+  part("plane").textContent = plane;
+  part("picture").setAttribute("viewBox", `0 0 ${size.join(" ")}`);
+  const options = concepts.map(({ name }, index) => [index, name]).sort((x, y) => x[1].localeCompare(y[1]));
+  selects.forEach((select, at) => {
+    offer(select, options).value = Math.min(at, concepts.length - 1);
+    select.onchange = draw;
+  });
+  draw();
+}

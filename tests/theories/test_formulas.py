@@ -99,9 +99,12 @@ def test_the_context_model(metric):
 def test_family_resemblance_counts_shared_features():
     rng = np.random.default_rng(0)
     members, others, items = (rng.random((3, 8, 20)) < 0.4).astype(float)
-    plain, _ = learned("resemblance", members, others)
+    plain, rest = learned("resemblance", members, others)
     counts = items @ members.sum(axis=0)
     assert plain.typicality(items) == pytest.approx(counts / (members @ members.sum(axis=0)).mean())
+    parts = [concept.typicality(items) for concept in (plain, rest)]
+    sizes = [np.square(cloud.mean(axis=0)).sum() for cloud in (members, others)]
+    assert (plain & rest).typicality(items) == pytest.approx(np.average(parts, axis=0, weights=sizes))
     contrasted, _ = learned("resemblance:contrast", members, others)
     assert np.corrcoef(contrasted.typicality(items), counts - items @ others.sum(axis=0))[0, 1] > 1 - 1e-9
 

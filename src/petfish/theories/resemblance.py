@@ -9,24 +9,26 @@ from petfish.theories.protocol import Concept, Context, Theory
 
 
 class Resemblance(Concept):
+    """`weights` has a row for each concept conjoined, and a column for each feature."""
+
     def __init__(self, vectors: Array, weights: Array, origin: Array | float) -> None:
         self.instances, self.weights, self.origin = vectors, weights, origin
 
     def measure(self, vectors: Array) -> Array:
         """The weighted sum of an item's features, as a share of the average member's."""
-        average = self.weights @ self.weights
+        average = (self.weights**2).sum()
         if not average:
             # The members are the whole background, and nothing sets them apart.
             return np.ones(len(vectors))
-        return np.asarray((vectors - self.origin) @ self.weights / average)
+        return np.asarray((vectors - self.origin) @ self.weights.sum(axis=0) / average)
 
     def to_unit(self, scores: Array) -> Array:
         return np.clip(scores, 0, 1)
 
     def __and__(self, other: "Resemblance") -> "Resemblance":
         """Hampton's composite prototype: a feature weighs the mean of its weights in the parts."""
-        weights = (self.weights + other.weights) / 2
-        return Resemblance((self.origin + weights)[None], weights, self.origin)
+        weights = np.vstack([self.weights, other.weights])
+        return Resemblance(self.origin + weights.mean(axis=0, keepdims=True), weights, self.origin)
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,6 @@ class ResemblanceTheory(Theory):
     def learn(self, vectors: Array, context: Context) -> Resemblance:
         # The members' mean less the background's is a positive multiple of the members' less the others'.
         origin = context.mean if self.contrast else 0.0
-        weights = vectors.mean(axis=0) - origin
+        weights = vectors.mean(axis=0, keepdims=True) - origin
         # A mean that is zero but for rounding, as all of a centred space's is, points nowhere.
         return Resemblance(vectors, weights * (np.linalg.norm(weights) > 1e-9 * context.radius), origin)

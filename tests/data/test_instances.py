@@ -6,7 +6,7 @@ import pytest
 
 from petfish.base.errors import PetfishError
 from petfish.data import instances as module
-from petfish.data.instance_files import read_instances, write_instances
+from petfish.data.instance_files import read_instances
 from petfish.data.instances import Instances
 
 
@@ -69,15 +69,6 @@ def check_stored(data):
     assert [data.labels.tolist(), data.ids.tolist()] == [["dog", "café"], ["a", "b"]]
     assert (data.features.tolist(), data.encoder) == (["x", "y"], "pixels")
     assert list(data.thumbnails) == [b"one\0", b"two"]
-
-
-def test_round_trip(tmp_path):
-    vectors = np.eye(2, dtype=np.float16)
-    data = Instances(
-        vectors, ["dog", "café"], ["a", "b"], ["x", "y"], encoder="pixels", thumbnails=[b"one\0", b"two"]
-    )
-    write_instances(tmp_path / "data.npz", data)
-    check_stored(read_instances(tmp_path / "data.npz"))
 
 
 def test_format_1_still_opens():

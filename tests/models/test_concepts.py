@@ -88,6 +88,15 @@ def test_an_item_may_belong_to_several_concepts_or_none(concepts, world):
     assert {"species 0a", "kind 0"} <= set(members.concept) and set(members.id) == {"central"}
 
 
+def test_new_vectors_need_no_labels(concepts, world, tmp_path):
+    new = world.vectors[:3]
+    np.savez(tmp_path / "new.npz", vectors=new)
+    np.save(tmp_path / "new.npy", new)
+    expected = petfish.classify(concepts, petfish.Instances(new, ["a", "a", "a"])).rows
+    for data in new, tmp_path / "new.npz", tmp_path / "new.npy":
+        assert petfish.classify(concepts, data).rows == expected
+
+
 def test_named_features_are_matched_by_name(world):
     names, labels = [f"feature {index}" for index in range(12)], world.labels[:40]
     model = petfish.learn(petfish.Instances(world.vectors[:40], labels, features=names))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from petfish.api.load import load
+from petfish.api.load import Data, read
 from petfish.base.errors import PetfishError
 from petfish.base.files import PathLike
 from petfish.base.options import Names, Paths, as_list, check_choices, check_count
@@ -22,7 +22,7 @@ from petfish.theories.registry import THEORIES, named_theories, theory_settings
 
 
 def compare(
-    data: Instances | PathLike,
+    data: Data,
     *,
     taxonomy: Paths = None,
     pairs: Paths = None,
@@ -56,7 +56,7 @@ def compare(
     ratings = None if typicality is None else read_typicality(typicality, reverse_scale=reverse_scale)
 
     with limit_threads(jobs):
-        design = make_design(load(data, jobs=jobs), taxonomy, senses, seed, max_queries)
+        design = make_design(read(data, jobs), taxonomy, senses, seed, max_queries)
         plan = Plan(design, pair_sets, ratings, tasks, protocols)
         spaces = spaces or [default_space(design.instances, len(design.training_rows))]
         findings = run_comparison(plan, dict.fromkeys(spaces, named), shuffle, scheduler)

@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from petfish.api.load import load
+from petfish.api.load import Data, read
 from petfish.base.errors import PetfishError
-from petfish.base.files import PathLike
 from petfish.base.options import Paths, as_list, check_count
 from petfish.base.parallel import limit_threads
 from petfish.composition.definitions import Definitions
@@ -15,7 +14,6 @@ from petfish.composition.ranking import rank_items
 from petfish.composition.scorers import CosineScorer, Scorer, TheoryScorer
 from petfish.composition.vocabulary import Vocabulary
 from petfish.composition.word_tables import describe, resolve_files
-from petfish.data.instances import Instances
 from petfish.data.taxonomy import load_taxonomy
 from petfish.data.wordnet import SYNSET_ID
 from petfish.grammar.parser import split_words
@@ -26,7 +24,7 @@ from petfish.theories.registry import make_theory, theory_name, theory_settings
 
 
 def compose(
-    data: PathLike | Instances,
+    data: Data,
     phrases: str | Sequence[str],
     *,
     taxonomy: Paths = None,
@@ -72,7 +70,7 @@ def compose(
     if learner and (adjectives or verbs):
         raise PetfishError("--theory conjoins concepts and has no use for --adjective or --verb; drop one")
 
-    instances = load(data, jobs=jobs)
+    instances = read(data, jobs)
     tree = load_taxonomy(taxonomy, instances.classes, senses)
     items = instances.classes
     names = [tree.label_name(at) if SYNSET_ID.fullmatch(item) else item for at, item in enumerate(items)]

@@ -1,9 +1,12 @@
 """`petfish.learn`, and the questions that a model answers."""
 
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
-from petfish.api.load import load
+import numpy as np
+
+from petfish.api.load import Data, Source, read
+from petfish.base.arrays import Array
 from petfish.base.errors import PetfishError
 from petfish.base.files import PathLike, checksum
 from petfish.base.options import Paths, as_list, check_count
@@ -15,11 +18,13 @@ from petfish.models.concepts import Concepts
 from petfish.models.contents import gather
 from petfish.models.model_file import read_model
 from petfish.report.results import Results
+from petfish.spaces.space import check_space
 from petfish.stats.conformal import check_level
+from petfish.theories.registry import make_theory
 
 
 def learn(
-    data: Instances | PathLike,
+    data: Data,
     *,
     theory: Any = "hull",
     space: str | None = None,
@@ -30,8 +35,11 @@ def learn(
 ) -> Concepts:
     """Every concept of the taxonomy that has instances, under one theory."""
     check_count("seed", seed, least=0)
+    make_theory(theory)
+    if space:
+        check_space(space)
     with limit_threads(jobs):
-        instances = load(data, jobs=jobs)
+        instances = read(data, jobs)
         return Concepts(
             gather(
                 instances, load_taxonomy(as_list(taxonomy), instances.classes, senses), theory, space, seed
@@ -47,13 +55,13 @@ def load_model(path: PathLike, *, theory: Any = None) -> Concepts:
 
 
 def classify(
-    model: Concepts | PathLike, data: Instances | PathLike, *, level: float = 0.9, jobs: int | None = None
+    model: Concepts | PathLike, data: Data | Array, *, level: float = 0.9, jobs: int | None = None
 ) -> Results:
     """Each item's membership of each concept, and whether it is accepted at the level."""
     check_level(level)
     model = _opened(model)
     with limit_threads(jobs):
-        instances = load_for(model, data, jobs=jobs)
+        instances = _new_items(model, data, jobs)
         findings = queries.classification(model, instances, level)
     return Results("classify", model.settings | {"data": instances.source, "level": level}, findings)
 
@@ -70,15 +78,21 @@ def describe(model: Concepts) -> Results:
     return Results("learn", model.settings, queries.summary(model))
 
 
-def load_for(model: Concepts, data: Instances | PathLike, **reading: Any) -> Instances:
-    """New items, with photographs encoded as the model's were."""
-    if isinstance(data, Instances) or not Path(data).is_dir():
-        return load(data, **reading)
-    if not model.settings["encoder"]:
-        raise PetfishError(
-            f"the model's vectors name no encoder, so it can't take the photographs in {data}; give vectors"
-        )
-    return load(data, encoder=model.settings["encoder"], **reading)
+def _new_items(model: Concepts, data: Data | Array, jobs: int | None) -> Instances:
+    """Photographs are encoded as the model's were."""
+    if isinstance(data, Instances):
+        return data
+    if isinstance(data, np.ndarray):
+        return Instances(data, np.arange(len(data)))
+    source = replace(data if isinstance(data, Source) else Source(data), needs_labels=False)
+    if source.is_photographs:
+        if not model.settings["encoder"]:
+            raise PetfishError(
+                f"the model's vectors name no encoder, so it can't take the photographs in {source.path}; "
+                "give vectors"
+            )
+        source = replace(source, encoder=model.settings["encoder"])
+    return source.read(jobs)
 
 
 def _opened(model: Concepts | PathLike) -> Concepts:

@@ -1,19 +1,17 @@
 """`petfish.replicate`."""
 
 from petfish.api.compare import design_settings, make_design, read_pair_sets
-from petfish.api.load import load
+from petfish.api.load import Data, read
 from petfish.base.errors import PetfishError, import_extra
-from petfish.base.files import PathLike
 from petfish.base.options import Paths, check_choices, check_count
 from petfish.base.parallel import limit_threads
-from petfish.data.instances import Instances
 from petfish.replications import coecke2015, ebert2019
 from petfish.report.results import Results
 
 
 def replicate(
     paper: str,
-    data: Instances | PathLike | None = None,
+    data: Data | None = None,
     *,
     pairs: Paths = None,
     senses: str = "grounded",
@@ -35,7 +33,7 @@ def replicate(
     check_count("shuffle", shuffle, least=0)
     pair_sets = read_pair_sets(pairs or ["wbless", "hyperlex"])
     with limit_threads(jobs):
-        design = make_design(load(data, jobs=jobs), "wordnet", senses, seed, max_queries)
+        design = make_design(read(data, jobs), "wordnet", senses, seed, max_queries)
         findings = ebert2019.replicate(design, pair_sets, shuffle)
     return Results(
         "replicate",

@@ -1,6 +1,5 @@
 """The `petfish` command."""
 
-import pkgutil
 import sys
 import warnings
 from importlib import import_module
@@ -10,11 +9,13 @@ import typer
 
 from petfish.base.errors import PetfishError
 from petfish.base.version import __version__
-from petfish.cli import commands
+
+# In the order of a user's work. Each has a file in `commands`.
+COMMANDS = "demo", "encode", "compare", "learn", "classify", "entails", "compose", "combine", "replicate"
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in pkgutil.iter_modules(commands.__path__):
-    app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)
+for name in COMMANDS:
+    app.command(name)(import_module(f"petfish.cli.commands.{name}").command)
 
 
 def _print_version(asked: bool) -> None:

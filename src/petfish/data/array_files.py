@@ -13,7 +13,7 @@ import numpy as np
 
 from petfish.base.arrays import Array
 from petfish.base.errors import PetfishError, listing
-from petfish.base.files import PathLike, atomic_write, checksum
+from petfish.base.files import PathLike, checksum
 from petfish.base.limits import MAX_ARRAY_ARCHIVE_BYTES, check_unpacked_size
 from petfish.data.instances import Instances
 from petfish.data.text import BLANKS, decode, lines_of, read_bytes, source_of
@@ -42,7 +42,7 @@ class PackedThumbnails:
             return archive["thumbnail_bytes"]
 
 
-def read_npz(path: Path) -> Instances:
+def read_npz(path: Path, needs_labels: bool = True) -> Instances:
     with _reading(path):
         check_unpacked_size(path, MAX_ARRAY_ARCHIVE_BYTES)
     with _reading(path), np.load(path, allow_pickle=False) as archive:
@@ -52,6 +52,8 @@ def read_npz(path: Path) -> Instances:
     version = arrays.get("format", np.array(FORMAT))
     if version.dtype.kind in "iu" and (version > FORMAT).any():
         raise PetfishError(f"{path} has format {version}, from a newer petfish; upgrade to read it")
+    if "vectors" in arrays and not needs_labels:
+        arrays.setdefault("labels", _row_numbers(arrays["vectors"]))
     for name in "vectors", "labels":
         if name not in arrays:
             raise PetfishError(
@@ -68,21 +70,6 @@ def read_npz(path: Path) -> Instances:
     )
 
 
-def write_instances(path: PathLike, instances: Instances) -> None:
-    """Writes an .npz, atomically."""
-    arrays: dict[str, Any] = {
-        name: getattr(instances, name) for name in ("vectors", "labels", "ids", "features", "encoder")
-    }
-    if instances.thumbnails is not None:
-        images = [instances.thumbnails[index] for index in range(len(instances.thumbnails))]
-        arrays["thumbnail_bytes"] = np.frombuffer(b"".join(images), dtype=np.uint8)
-        arrays["thumbnail_offsets"] = np.cumsum([0, *map(len, images)])
-    with atomic_write(path) as stream:
-        np.savez(
-            stream, format=FORMAT, **{name: array for name, array in arrays.items() if array is not None}
-        )
-
-
 def map_npy(path: PathLike) -> Array:
     if read_bytes(path, len(NPY_SIGNATURE)) != NPY_SIGNATURE:
         raise PetfishError(f"{path} is not an .npy file; save it with numpy.save")
@@ -90,16 +77,23 @@ def map_npy(path: PathLike) -> Array:
         return np.load(path, mmap_mode="r", allow_pickle=False)
 
 
-def read_npy(path: Path) -> Instances:
+def read_npy(path: Path, needs_labels: bool = True) -> Instances:
     vectors = map_npy(path)
     labels_path = path.with_suffix(".labels.txt")
+    source: dict[str, Any] = {"path": str(path), "sha256": checksum(path)}
     if not labels_path.exists():
-        raise PetfishError(f"{path} holds no labels; put them in {labels_path}, one a line for each row")
+        if needs_labels:
+            raise PetfishError(f"{path} holds no labels; put them in {labels_path}, one a line for each row")
+        return _instances(path, source, vectors=vectors, labels=_row_numbers(vectors))
     content = read_bytes(labels_path)
     lines = lines_of(decode(content, labels_path).rstrip(BLANKS))
     labels = np.array([line.strip(BLANKS) for line in lines], dtype=str)
-    source = {"path": str(path), "sha256": checksum(path), "labels": source_of(labels_path, content)}
+    source["labels"] = source_of(labels_path, content)
     return _instances(path, source, vectors=vectors, labels=labels)
+
+
+def _row_numbers(vectors: Array) -> Array:
+    return np.arange(len(np.atleast_1d(vectors)))
 
 
 def _instances(path: Path, source: dict[str, Any], **fields: Any) -> Instances:

@@ -1,4 +1,4 @@
-"""Reads and writes instances, in whichever form they are stored."""
+"""Reads instances, in whichever form they are stored."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,12 +7,10 @@ from pathlib import Path
 from petfish.base.errors import PetfishError, did_you_mean
 from petfish.base.files import PathLike
 from petfish.base.names import name_key
-from petfish.data.array_files import read_npy, read_npz, write_instances
+from petfish.data.array_files import read_npy, read_npz
 from petfish.data.instances import Instances
 from petfish.data.long_tables import read_long
 from petfish.data.wide_tables import read_wide
-
-__all__ = ["read_instances", "write_instances"]
 
 ARRAY_READERS = {".npz": read_npz, ".npy": read_npy}
 
@@ -25,6 +23,7 @@ def read_instances(
     transpose: bool = False,
     label: str | None = None,
     drop: str | Sequence[str] | None = None,
+    needs_labels: bool = True,
 ) -> Instances:
     path = Path(path)
     drop = [str(name) for name in ([drop] if isinstance(drop, str) else drop or [])]
@@ -37,7 +36,7 @@ def read_instances(
     if reader := ARRAY_READERS.get(path.suffix.lower()):
         if columns is not None or transpose or label is not None:
             raise PetfishError(f"--columns, --transpose and --label are for tables, and {path} is an array")
-        instances = _without(reader(path), drop)
+        instances = _without(reader(path, needs_labels), drop)
     elif columns is None:
         instances = read_wide(path, sheet, transpose, label, drop)
     elif len(columns) != 3 or not all(columns):

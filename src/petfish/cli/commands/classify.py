@@ -21,10 +21,8 @@ def command(
     jobs: options.Jobs = None,
 ) -> None:
     """Say which of a model's concepts each new item belongs to."""
-    from petfish.api.learn import load_for
+    from petfish.api.load import Source
 
     concepts = petfish.load_model(model, theory=theory)
-    items = load_for(
-        concepts, data, columns=columns, sheet=sheet, transpose=transpose, label=label, drop=drop, jobs=jobs
-    )
+    items = Source(data, columns, sheet, transpose, label, drop)
     options.finish(petfish.classify(concepts, items, level=level, jobs=jobs), as_json, out)

@@ -50,17 +50,10 @@ def command(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Score rival theories of concepts against human judgements."""
+    from petfish.api.load import Source
+
     results = petfish.compare(
-        petfish.load(
-            data,
-            columns=columns,
-            sheet=sheet,
-            transpose=transpose,
-            label=label,
-            drop=drop,
-            encoder=encoder,
-            jobs=jobs,
-        ),
+        Source(data, columns, sheet, transpose, label, drop, encoder),
         taxonomy=taxonomy,
         pairs=pairs,
         typicality=typicality,

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import petfish
 from petfish.base.errors import PetfishError
 from petfish.cli import options
 
@@ -58,31 +59,16 @@ def command(
     out: options.Out = None,
 ) -> None:
     """Rank items by how typical they are of phrases such as "pet fish"."""
-    from petfish.api.compose import compose
-    from petfish.api.load import load
-    from petfish.grammar.parser import split_words
+    from petfish.api.load import Source
 
-    # Before DATA is read, which for photographs takes minutes.
-    adjectives, verbs = _files(adjective, "--adjective"), _files(verb, "--verb")
-    for phrase in phrases:
-        split_words(phrase)
-    results = compose(
-        load(
-            data,
-            columns=columns,
-            sheet=sheet,
-            transpose=transpose,
-            label=label,
-            drop=drop,
-            encoder=encoder,
-            jobs=jobs,
-        ),
+    results = petfish.compose(
+        Source(data, columns, sheet, transpose, label, drop, encoder),
         phrases,
         taxonomy=taxonomy,
         senses=senses,
         space=space,
-        adjectives=adjectives,
-        verbs=verbs,
+        adjectives=_files(adjective, "--adjective"),
+        verbs=_files(verb, "--verb"),
         ridge=ridge,
         reading=reading,
         theory=theory,

@@ -26,21 +26,13 @@ def command(
 ) -> None:
     """Learn a taxonomy's concepts under one theory, and save them."""
     from petfish.api.learn import describe
+    from petfish.api.load import Source
 
     if out.exists() and Path(data).exists() and out.samefile(data):
         raise petfish.PetfishError(f"-o {out} would write the model over DATA; choose another name")
-    instances = petfish.load(
-        data,
-        columns=columns,
-        sheet=sheet,
-        transpose=transpose,
-        label=label,
-        drop=drop,
-        encoder=encoder,
-        jobs=jobs,
-    )
+    source = Source(data, columns, sheet, transpose, label, drop, encoder)
     model = petfish.learn(
-        instances, theory=theory, space=space, taxonomy=taxonomy, senses=senses, seed=seed, jobs=jobs
+        source, theory=theory, space=space, taxonomy=taxonomy, senses=senses, seed=seed, jobs=jobs
     )
     results = describe(model)
     model.save(out)

@@ -22,9 +22,11 @@ def command(
     jobs: options.Jobs = None,
 ) -> None:
     """Recompute a paper's tables, beside its printed values."""
+    from petfish.api.load import Source
+
     results = petfish.replicate(
         paper,
-        None if data is None else petfish.load(data, encoder=encoder, jobs=jobs),
+        None if data is None else Source(data, encoder=encoder),
         pairs=pairs,
         senses=senses,
         shuffle=shuffle,

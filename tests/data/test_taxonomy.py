@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from petfish.base.errors import PetfishError, PetfishWarning
-from petfish.data.demo import demo_instances, demo_taxonomy
+from petfish.data.demo import demo_instances
 from petfish.data.judgement_files import read_pairs
 from petfish.data.taxonomy import Taxonomy, load_taxonomy
 from petfish.data.wordnet import wordnet
@@ -144,7 +144,7 @@ def test_imagenet_covers_the_papers_pairs(shared):
 
 def test_demo():
     data = demo_instances()
-    taxonomy = demo_taxonomy(data.classes)
+    taxonomy = load_taxonomy("wordnet", data.classes)
     assert data.vectors.shape == (2000, 784)
     assert (data.vectors.min(), data.vectors.max()) == (0, 1)
     assert Image.open(io.BytesIO(data.thumbnails[1999])).size == (28, 28)

@@ -38,6 +38,12 @@ def test_numbers_depend_on_the_seed_and_on_nothing_else_that_was_asked(world):
     assert compare(world, tasks="entailment", protocols="controlled", seed=1).rows != alone
 
 
+def test_a_hull_that_stops_early_agrees_with_one_that_measures(world):
+    alone = compare(world, theories="hull-soft", spaces="pca:2").rows
+    among = compare(world, theories=["hull-soft", "hull"], spaces="pca:2").rows
+    assert all(row in among for row in alone)
+
+
 def test_the_verdict_follows_the_numbers(world):
     (verdict,) = compare(world, tasks="categorization", theories=["hull-soft", "hull"]).verdict
     assert "hull leads" in verdict and "is more than noise" in verdict and "beats the majority" in verdict

@@ -58,6 +58,12 @@ def test_a_file_that_is_no_whole_model_is_refused_by_name(world, tmp_path):
         assert path.name in str(refusal.value)
 
 
+def test_a_model_past_the_limit_is_refused_unread(monkeypatch):
+    monkeypatch.setattr("petfish.models.model_file.MAX_ARRAY_ARCHIVE_BYTES", 100)
+    with pytest.raises(petfish.PetfishError, match="past the limit"):
+        petfish.load_model(FORMAT_1)
+
+
 def test_a_file_alone_never_imports_a_module(tmp_path):
     settings = petfish.load_model(FORMAT_1).settings | {"theory": "somebody:Theory"}
     with pytest.raises(petfish.PetfishError, match="name it again with --theory"):

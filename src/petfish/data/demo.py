@@ -1,7 +1,6 @@
 """The bundled Fashion-MNIST photographs."""
 
 import io
-from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -10,7 +9,6 @@ from PIL import Image
 
 from petfish.base.arrays import Array
 from petfish.data.instances import Instances
-from petfish.data.taxonomy import Taxonomy, load_taxonomy
 from petfish.data.text import source_of
 
 # A WordNet noun for each of Fashion-MNIST's classes, in order. This mapping is model-labelled.
@@ -44,7 +42,3 @@ def demo_instances() -> Instances:
         thumbnails=_Thumbnails(images),
         source=source_of("fashion-mnist", content),
     )
-
-
-def demo_taxonomy(classes: Sequence[str]) -> Taxonomy:
-    return load_taxonomy(["wordnet"], classes)

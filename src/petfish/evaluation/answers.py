@@ -1,6 +1,6 @@
 """Puts all the tasks' questions to the theories, learning each concept and scoring each instance once."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
@@ -90,6 +90,7 @@ class _Examiner:
     def __init__(self, study: Study, theories: list[Theory]) -> None:
         self.study, self.theories = study, theories
         self.context = study.context()
+        self.sharers = Counter(theory.measure_key for theory in theories)
         # Concepts that stand on the left of an entailment, which many targets ask for.
         self.sources: dict[tuple[int, Sample], Concept] = {}
 
@@ -120,11 +121,14 @@ class _Examiner:
         for index, theory in enumerate(self.theories):
             concept = self.sources.get((index, target)) or theory.learn(points, context)
             rows = pooled if theory.measure_key in pooling else direct
-            if theory.measure_key not in measures:
-                measures[theory.measure_key] = (
-                    concept.measure(study.vectors(rows)) if len(rows) else np.empty(0)
-                )
-            typicality = concept.grade(measures[theory.measure_key])
+            if not len(rows):
+                typicality = np.empty(0)
+            elif self.sharers[theory.measure_key] == 1:
+                typicality = concept.typicality(study.vectors(rows))
+            else:
+                if theory.measure_key not in measures:
+                    measures[theory.measure_key] = concept.measure(study.vectors(rows))
+                typicality = concept.grade(measures[theory.measure_key])
             result.typicality[index] = typicality[np.searchsorted(rows, direct)]
             for source, members in source_rows.items():
                 result.entailment[source][index] = (

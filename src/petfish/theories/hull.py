@@ -9,6 +9,7 @@ import numpy as np
 
 from petfish.base.arrays import Array
 from petfish.geometry.hull import Hull
+from petfish.geometry.intersection import Intersection
 from petfish.theories.protocol import Concept, Context, Theory
 
 
@@ -22,8 +23,6 @@ class GradedHull(Concept):
     def region(self) -> Any:
         if len(self.clouds) == 1:
             return Hull(self.clouds[0])
-        from petfish.geometry.intersection import Intersection
-
         return Intersection(self.clouds)
 
     @cached_property
@@ -50,6 +49,12 @@ class SoftHull(GradedHull):
 
     def grade(self, measures: Array) -> Array:
         return (measures == 0).astype(float)
+
+    def typicality(self, vectors: Array) -> Array:
+        if len(self.clouds) > 1:
+            return super().typicality(vectors)
+        # With no distance to share, the search can stop as soon as the side is certain.
+        return np.asarray(self.region.contains(vectors), dtype=float)
 
     def to_unit(self, scores: Array) -> Array:
         return scores

@@ -1,6 +1,7 @@
 """Single cases worth a look: the pairs that a theory gets wrong, and the items that divide two theories."""
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,37 +28,48 @@ def wrong_pairs(comparison: Comparison) -> pd.DataFrame:
     keys = ["task", "dataset", "protocol", "space"]
     for (task, dataset, protocol, space), pairs in comparison.tables["pair_scores"].groupby(keys, sort=False):
         answers = {name: _answers(task, pairs, name) for name in scorers(pairs)}
-        theories_wrong = sum(wrong for name, (wrong, _, _) in answers.items() if is_theory(name))
-        without = (" (without " + comparison.readables(pairs["without"]).astype(str) + ")").where(
-            pairs["without"].notna(), ""
-        )
-        named = pd.DataFrame(
-            {
-                "hyponym": comparison.readables(pairs["hyponym"]),
-                "hypernym": comparison.readables(pairs["hypernym"]) + without,
-                "relation": pairs["relation"],
-            }
-        )
-        for name, (wrong, truth, said) in answers.items():
-            place = {"task": trial_title(task, dataset, protocol), "space": space, "theory": name}
-            answer = {"judged": truth, "answered": said, "score": pairs[f"score:{name}"]}
-            table = named.assign(**place, **answer, theories_wrong=theories_wrong)[wrong]
-            table = table[[*place, *named, *answer, "theories_wrong"]]
-            found.append(table.sort_values("theories_wrong", ascending=False, kind="stable"))
+        wrong, truth, said = (np.array(part) for part in zip(*answers.values(), strict=True))
+        names = np.array(list(answers), dtype=object)
+        misses = wrong[[is_theory(name) for name in names]].sum(axis=0)
+        # The pairs that most theories miss come first.
+        order = np.argsort(-misses, kind="stable")
+        who, place = np.nonzero(wrong[:, order])
+        at = order[place]
+        hypernyms = [
+            word if pd.isna(without) else f"{word} (without {comparison.readable(without)})"
+            for word, without in zip(comparison.readables(pairs["hypernym"]), pairs["without"], strict=True)
+        ]
+        table = {
+            "task": trial_title(task, dataset, protocol),
+            "space": space,
+            "theory": names[who],
+            "hyponym": comparison.readables(pairs["hyponym"]).to_numpy()[at],
+            "hypernym": np.array(hypernyms, dtype=object)[at],
+            "relation": pairs["relation"].to_numpy()[at],
+            "judged": truth[who, at],
+            "answered": said[who, at],
+            "score": pairs[[f"score:{name}" for name in names]].to_numpy(float)[at, who],
+            "theories_wrong": misses[at],
+        }
+        found.append(pd.DataFrame(table))
     return pd.concat(found, ignore_index=True)
 
 
-def _answers(task: str, pairs: pd.DataFrame, name: str) -> tuple[pd.Series, object, object]:
+def _answers(task: str, pairs: pd.DataFrame, name: str) -> tuple[Any, Any, Any]:
     """Which pairs are wrong, the right answers in words, and the answers given."""
     scores, judged = pairs[f"score:{name}"], pairs["judgement"]
     if task == "direction":
-        return scores <= 0, "hypernym is broader", np.where(scores == 0, "a tie", "hyponym is broader")
+        return (
+            scores <= 0,
+            ["hypernym is broader"] * len(pairs),
+            np.where(scores == 0, "a tie", "hyponym is broader"),
+        )
     if task == "entailment":
         said = pairs[f"said:{name}"].astype(bool)
         return said != (judged == 1), np.where(judged == 1, "yes", "no"), np.where(said, "yes", "no")
     people, model = judged.rank(ascending=False), scores.rank(ascending=False)
     missed = (people - model).abs() > GRADED_MISS * len(pairs)
-    return missed, people.map("rank {:g}".format), model.map("rank {:g}".format)
+    return missed, people.map("rank {:.10g}".format), model.map("rank {:.10g}".format)
 
 
 def rated_items(comparison: Comparison) -> pd.DataFrame:
@@ -66,9 +78,8 @@ def rated_items(comparison: Comparison) -> pd.DataFrame:
     groups = table.groupby(["space", "category"], sort=False).ngroup()
     named = table[["space", "category"]].assign(item=comparison.readables(table["item"]))
     columns = {name: ranks(table[f"score:{name}"], groups) for name in filter(is_theory, scorers(table))}
-    return named.assign(rating=table["rating"], people=ranks(table["rating"], groups)).join(
-        pd.DataFrame(columns), rsuffix=" (theory)"
-    )
+    people = {"rating": table["rating"], "people": ranks(table["rating"], groups)}
+    return pd.concat([named.assign(**people), pd.DataFrame(columns)], axis=1)
 
 
 def disagreements(comparison: Comparison) -> pd.DataFrame:
@@ -83,6 +94,7 @@ def disagreements(comparison: Comparison) -> pd.DataFrame:
         items = items[items["member"]].rename(columns={"concept": "category", "id": "item"})
     else:
         return pd.DataFrame()
+    items = items[items.groupby(["space", "category"])["item"].transform("size") >= FEWEST_RANKED]
     found = [table for _, rows in items.groupby("space", sort=False) for table in _widest_gaps(rows)]
     if not found:
         return pd.DataFrame()
@@ -95,10 +107,7 @@ def _widest_gaps(items: pd.DataFrame) -> list[pd.DataFrame]:
     sizes = groups.groupby(groups).transform("size")
     ranked = {name: ranks(items[f"score:{name}"], groups) for name in filter(is_theory, scorers(items))}
     # A theory that ties all of a category's items has no order to disagree with.
-    orders = {
-        name: (rank.groupby(groups).transform("min") < (sizes + 1) / 2) & (sizes >= FEWEST_RANKED)
-        for name, rank in ranked.items()
-    }
+    orders = {name: rank.groupby(groups).transform("min") < (sizes + 1) / 2 for name, rank in ranked.items()}
     people = {"people_rank": ranks(items["rating"], groups)} if "rating" in items else {}
     found = []
     for first, second in combinations(ranked, 2):

@@ -35,12 +35,19 @@ def json_pieces(document: dict[str, Any]) -> Iterator[str]:
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    names, columns = list(table.columns), [plain(column.to_numpy(object)) for _, column in table.items()]
+    names, columns = list(table.columns), [plain(_values(column)) for _, column in table.items()]
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _values(column: pd.Series) -> Any:
+    """pandas's own types would come out as floats where a value is missing."""
+    return column.to_numpy(None if isinstance(column.dtype, np.dtype) else object)
 
 
 def plain(value: Any) -> Any:
     """In JSON's own types."""
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        return np.where(np.isfinite(value), value.astype(object), np.array(None)).tolist()
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float):

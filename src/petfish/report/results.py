@@ -36,7 +36,7 @@ class Results:
         return "".join(self._json())
 
     def save(self, folder: PathLike) -> None:
-        """Writes the JSON and CSV files and, where the command has one, the report with its figures and tables."""
+        """Writes JSON and CSV files and, where the command has one, the report with its figures."""
         write_pieces(Path(folder, "results.json"), self._json())
         for name, table in {"results": self.to_frame(), **self._findings.tables}.items():
             write_pieces(Path(folder, f"{name}.csv"), exports.csv_pieces(table))

@@ -36,7 +36,13 @@ def choose_concepts(comparison: Comparison) -> tuple[list[str], int]:
     broad = [labels for labels in ranked(above, -1) if len(labels) > 1][:MOST_BROAD]
     narrow = [labels for labels in ranked(below, 1) if labels not in broad]
     queues = [[labels for labels in narrow if whole.issuperset(labels)] for whole in map(set, broad)]
-    chosen = dict.fromkeys([*(queues[0][:1] if queues else []), *broad])
+    # The page opens on the closest kin, which make a better picture than a thing and "entity".
+    kin = min(
+        (pair for pair in zip(queues, broad, strict=True) if pair[0]),
+        key=lambda pair: len(pair[1]),
+        default=None,
+    )
+    chosen = dict.fromkeys([*([kin[0][0], kin[1]] if kin else []), *broad])
     for _ in range(MOST_CONCEPTS):
         for queue in queues:
             chosen |= dict.fromkeys(

@@ -9,6 +9,7 @@ from petfish.theories.gaussian import GaussianTheory
 from petfish.theories.protocol import Context
 
 SHOWN = 6
+DIRECTIONS = 100
 
 
 def extremes(specimen: Specimen, context: Context) -> tuple[Array, Array]:
@@ -18,7 +19,8 @@ def extremes(specimen: Specimen, context: Context) -> tuple[Array, Array]:
     central = order[: min(SHOWN, (len(order) + 1) // 2)]
     # The instance that reaches farthest in some direction lies on the hull's boundary.
     offsets = vectors - specimen.mean
-    outermost = np.unique((offsets[offsets.any(axis=1)] @ offsets.T).argmax(axis=1))
+    directions = offsets[order[-DIRECTIONS:]]
+    outermost = (directions[directions.any(axis=1)] @ offsets.T).argmax(axis=1)
     edge = order[len(central) :][::-1]
     return specimen.rows[central], specimen.rows[edge[np.isin(edge, outermost)][:SHOWN]]
 

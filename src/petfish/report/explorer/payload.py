@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from petfish.base.arrays import Array
 from petfish.report.comparison import Comparison
 from petfish.report.explorer.entailments import entailments
 from petfish.report.explorer.extremes import extremes, instance_name
@@ -70,11 +71,9 @@ def _fitted(shapes: list[Shape]) -> list[dict[str, Any]]:
     low, high = corners.min(axis=0), corners.max(axis=0)
     unit = ((high - low) / (size - 2 * MARGIN)).max() or 1.0
 
-    def placed(points: Any) -> list[int]:
+    def placed(points: Array) -> Array:
         # A page's y runs downwards.
-        return list(
-            np.rint((points - (low + high) / 2) * [1, -1] / unit + size / 2).astype(int).ravel().tolist()
-        )
+        return np.asarray(np.rint((points - (low + high) / 2) * [1, -1] / unit + size / 2), int).ravel()
 
     return [
         {

@@ -11,7 +11,8 @@ from petfish.evaluation.study import Labels, Sample
 from petfish.report.comparison import Comparison
 
 # These bound the explorer's cost at any size of data. The page says where they bite.
-MOST_LEARNED, MOST_ASKED = 500, 25
+MOST_LEARNED, MOST_ASKED = 1500, 40
+WIDE, MOST_LEARNED_IF_WIDE = 128, 400
 AXES = 16
 
 
@@ -19,7 +20,7 @@ AXES = 16
 class Specimen:
     name: str
     labels: Labels
-    # The training instances that it is learned from, in a seeded order, and how many there are in all.
+    # The training instances that it is learned from, and how many there are in all.
     rows: Array
     vectors: Array
     available: int
@@ -27,7 +28,7 @@ class Specimen:
     @classmethod
     def of(cls, comparison: Comparison, word: str) -> "Specimen":
         design, labels = comparison.design, comparison.design.taxonomy.require(word)
-        rows = design.rows(Sample(labels, most=MOST_LEARNED))
+        rows = design.rows(Sample(labels, most=most_learned(comparison)))
         own = design.taxonomy.own_label(word)
         label = None if own is None else design.instances.classes[own]
         # An ImageNet class goes by its name and its id.
@@ -50,8 +51,16 @@ class Specimen:
         return np.asarray((columns * np.sqrt(values.clip(0))).T if tall else columns.T @ offsets)
 
 
+def most_learned(comparison: Comparison) -> int:
+    return MOST_LEARNED_IF_WIDE if comparison.dimensions[comparison.space] > WIDE else MOST_LEARNED
+
+
+def most_asked(comparison: Comparison) -> int:
+    return min(MOST_ASKED, comparison.design.max_queries or MOST_ASKED)
+
+
 def as_hyponym(comparison: Comparison, labels: Labels) -> Sample:
     """Its held-out instances, as under the paper protocol; with none, its training ones."""
-    design = comparison.design
-    most = min(MOST_ASKED, design.max_queries or MOST_ASKED)
-    return Sample(labels, "test" if design.count(labels, "test") else "train", most)
+    return Sample(
+        labels, "test" if comparison.design.count(labels, "test") else "train", most_asked(comparison)
+    )

@@ -15,7 +15,8 @@ COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK)
 MARKERS = "osD^vPX<>*h"
 
 FONT = "DejaVu Sans"
-SMALL, NORMAL = 8, 9
+# Nothing is bold: each further font that a PDF embeds costs as much time as all the drawing.
+SMALL, NORMAL = 8, 10
 # In inches. A figure this wide is legible on a phone, and fits a journal's column.
 WIDTH, ROW = 2.9, 0.2
 
@@ -55,7 +56,7 @@ def finish(
     ax: Axes, title: str, x: str = "", y: str = "", key: dict[str, Any] | None = None, drop: float = 32
 ) -> Axes:
     """Adds the words. `key` goes `drop` points below the axes, where it can hide nothing."""
-    texts = [ax.set_title(title, fontsize=NORMAL, fontweight="bold"), *ax.texts]
+    texts = [ax.set_title(title, fontsize=NORMAL), *ax.texts]
     texts += [ax.set_xlabel(x, fontsize=SMALL), ax.set_ylabel(y, fontsize=SMALL)]
     if key:
         legend = ax.legend(
@@ -64,7 +65,7 @@ def finish(
             loc="upper center",
             bbox_to_anchor=(0.5, 0),
             borderaxespad=drop / SMALL,
-            ncols=2 if max(map(len, key)) <= 24 else 1,
+            ncols=2 if max(map(len, key)) <= 26 else 1,
             fontsize=SMALL,
             frameon=False,
             handlelength=1.5,

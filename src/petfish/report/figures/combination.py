@@ -46,7 +46,8 @@ def rules(results: "Results", *, ax: Axes | None = None) -> Axes:
     """Each rule's error on held-out items, with its 95% interval."""
     rows = errors(results)
     ax = canvas(ax, WIDTH - 0.3, ROW * (len(rows) + 1))
-    key = {"rule": dots(ax, rows, range(len(rows)), look(0))}
+    dots(ax, rows, range(len(rows)), look(0))
+    key = {}
     for value in rows["value"][rows["rule"] == BASELINE].dropna():
         key["the mean rating"] = ax.axvline(value, color=BLUE, linestyle="--", linewidth=0.9)
     name_rows(ax, list(rows["rule"]))
@@ -102,5 +103,5 @@ def combination(results: "Results", rule: str | None = None, *, ax: Axes | None 
         )
     key["above the lower part" if sign > 0 else "below the higher part"] = shade
     (key["a perfect prediction"],) = ax.plot(ends, ends, color=GREY, linewidth=0.8)
-    ax.set(xlim=ends, ylim=ends)
+    ax.set(xlim=ends, ylim=(-0.04, 1.04))
     return finish(ax, rule, "predicted, held out" if held_out else "fitted, not held out", "rated", key)

@@ -11,6 +11,7 @@ from petfish.evaluation.baselines import CEILING, is_baseline
 from petfish.report.comparison import METRIC_NAMES, Comparison, is_theory, pick
 from petfish.report.figures.canvas import (
     BLUE,
+    COLOURS,
     GREEN,
     GREY,
     ROW,
@@ -53,26 +54,29 @@ def scores(
     names = [name for name in dict.fromkeys(rows["theory"]) if name != CEILING]
     places = {name: row + 0.5 * is_baseline(name) for row, name in enumerate(names)}
     protocols = list(dict.fromkeys(rows["protocol"]))
-    ax = canvas(ax, WIDTH, ROW * (len(names) + 1))
+    ax = canvas(ax, WIDTH, ROW * (len(names) + 1) * (1 + 0.3 * (len(protocols) - 1)))
 
     key = {}
     for index, protocol in enumerate(protocols):
         own, style = rows[rows["protocol"] == protocol], PROTOCOL_LOOKS[protocol]
         shown = own[own["theory"] != CEILING]
-        heights = shown["theory"].map(places) + 0.36 * (index - (len(protocols) - 1) / 2)
-        key[f"{protocol} protocol" if protocol else "score"] = dots(ax, shown, heights, style)
+        heights = shown["theory"].map(places) + 0.3 * (index - (len(protocols) - 1) / 2)
+        marks = dots(ax, shown, heights, style)
+        if protocol:
+            key[f"{protocol} protocol"] = marks
         best = own["value"][own["theory"].map(is_baseline)].max()
         if np.isfinite(best):
             label = f"best baseline, {protocol}" if len(protocols) > 1 else "best baseline"
-            dashes = ":" if protocol == "paper" else "--"
-            key[label] = ax.axvline(best, color=style["color"], linestyle=dashes, linewidth=0.9, zorder=1)
+            # The dots are wider than the dashes, so that both show where the two lines coincide.
+            dashes, width = (":", 1.7) if protocol == "paper" else ("--", 0.9)
+            key[label] = ax.axvline(best, color=style["color"], linestyle=dashes, linewidth=width, zorder=1)
     for ceiling in rows[(rows["theory"] == CEILING) & rows["value"].notna()].itertuples():
         key["noise ceiling"] = ax.axvline(ceiling.value, color=GREEN, linewidth=1.2, zorder=1)
         if np.isfinite(ceiling.low):
             ax.axvspan(ceiling.low, ceiling.high, color=GREEN, alpha=0.15, linewidth=0, zorder=0)
     name_rows(ax, names, list(places.values()))
     _span(ax, rows, "x")
-    return finish(ax, f"{_title(rows)}\n{space}", f"{_metric(rows)}, with 95% interval", key=key)
+    return finish(ax, f"{_title(rows)}\nin {space}", f"{_metric(rows)}, with 95% interval", key=key)
 
 
 def dimensions(
@@ -95,8 +99,16 @@ def dimensions(
     key = {}
     for index, name in enumerate(filter(is_theory, dict.fromkeys(rows["theory"]))):
         own = rows[rows["theory"] == name].set_index("space").reindex(spaces)
-        (key[name],) = ax.plot(places, own["value"], linewidth=1, markersize=4, **look(index))
-    references = {"best baseline": (is_baseline, GREY, "--"), "noise ceiling": (CEILING.__eq__, GREEN, ":")}
+        label = name if own["value"].notna().any() else f"{name} (undefined)"
+        (key[label],) = ax.plot(
+            places,
+            own["value"],
+            linestyle="-" if index < len(COLOURS) else "-.",
+            linewidth=1,
+            markersize=4,
+            **look(index),
+        )
+    references = {"best baseline": (is_baseline, GREY, "--"), "noise ceiling": (CEILING.__eq__, GREY, ":")}
     for label, (chosen, colour, dashes) in references.items():
         values = rows[rows["theory"].map(chosen)].groupby("space")["value"].max().reindex(spaces)
         if values.notna().any():
@@ -112,7 +124,8 @@ def dots(ax: Axes, rows: pd.DataFrame, heights: Any, style: dict[str, Any]) -> A
     ax.hlines(heights, rows["low"], rows["high"], style["color"], linewidth=1.2)
     for height in np.asarray(heights)[rows["value"].isna()]:
         where = ax.get_yaxis_transform()
-        ax.text(0.01, height, "undefined", transform=where, va="center", fontsize=7, color=GREY)
+        words = ax.text(0.01, height, "undefined", transform=where, va="center", fontsize=7, color=GREY)
+        words.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 1})
     return ax.plot(rows["value"], heights, linestyle="none", markersize=4, **style)[0]
 
 

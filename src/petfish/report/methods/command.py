@@ -84,7 +84,8 @@ class Command:
 
     def _file(self, source: Any, stand_in: str) -> str:
         if isinstance(source, dict) and (name := source.get("name") or source.get("path")):
-            return str(name)
+            # With a leading dash it would be read as an option.
+            return f"./{name}" if name.startswith("-") else str(name)
         self.stand_ins.append(stand_in)
         return stand_in
 

@@ -40,15 +40,24 @@ def _materials(comparison: Comparison, settings: dict[str, Any]) -> list[str]:
         f"{counted(len(instances.classes), 'label')}, each a vector of {counted(width, unit)}{encoder}.",
         taxonomy_words(settings),
         f"Each label's instances were split at random, about {TEST_SHARE:.0%} for testing and "
-        f"{VALIDATION_SHARE:.0%} for validation, which gave {train:,} training, {validation:,} validation and "
-        f"{test:,} test instances."
+        f"{VALIDATION_SHARE:.0%} for validation, which gave {train:,} training, {validation:,} validation "
+        f"and {test:,} test instances."
         if test
         else "Each label had one instance, so all were training instances.",
         f"Concepts were learned in the space{'s' * (len(comparison.dimensions) > 1)} "
-        f"{joined(map(space_words, comparison.dimensions))}; any fitting of a space used training instances only.",
+        f"{joined(map(space_words, comparison.dimensions))}; any fitting of a space used training instances "
+        "only.",
         f"The {'theories were' if len(names) > 1 else 'theory was'}: "
         f"{'; '.join(f'{name}, {gloss(name, chosen.get(name))}' for name in names)}.",
+        _which_where(comparison),
     ]
+
+
+def _which_where(comparison: Comparison) -> str:
+    rows = comparison.rows[comparison.rows["theory"].map(is_theory)]
+    scored = {space: joined(dict.fromkeys(own["theory"])) for space, own in rows.groupby("space", sort=False)}
+    places = "; ".join(f"in {space}, {names}" for space, names in scored.items())
+    return f"Each space had its own theories: {places}." * (len(set(scored.values())) > 1)
 
 
 def _tasks(comparison: Comparison, settings: dict[str, Any]) -> list[str]:
@@ -57,54 +66,56 @@ def _tasks(comparison: Comparison, settings: dict[str, Any]) -> list[str]:
 
     def scored(task: str, protocol: str, unit: str = "pair") -> str:
         trials = whole[(whole["task"] == task) & (whole["protocol"] == protocol)]
-        sizes = [f"{counted(row.n, unit)} of {row.dataset}" for row in trials.itertuples()]
-        return joined(sizes) if sizes else ""
+        sizes = [f"{counted(row.n, unit)} from {row.dataset}" for row in trials.itertuples()]
+        return joined(sizes).replace("from taxonomy", "from the taxonomy") if sizes else ""
 
     said = []
     if size := scored("categorization", "", "label"):
         validated = rows[(rows["task"] == "categorization") & (rows["metric"] == "accuracy")]["value"]
         said += [
-            f"For categorization ({size}), each concept was learned from its training instances and had to tell "
-            "its test instances from as many random non-members.",
-            "A graded theory's one threshold was chosen on the validation instances, and the AUC was averaged "
-            "over concepts."
+            f"For categorization ({size}), each concept was learned from its training instances and had to "
+            "tell its test instances from as many random non-members.",
+            "A graded theory's one threshold was chosen on the validation instances, and the AUC was "
+            "averaged over concepts."
             if validated.notna().all()
-            else "There were too few instances to choose a threshold, so the score was the mean AUC of the concepts.",
+            else "There were too few instances to choose a threshold, so the score was the mean AUC of the "
+            "concepts.",
         ]
     if not settings["pairs"] and (whole["protocol"] != "").any():
         said.append(
-            f"Word pairs were drawn from the taxonomy, and not judged by people: up to {TAXONOMY_PAIRS_OF_EACH_KIND} "
-            "true pairs, their reverses, and up to as many pairs that share no label."
+            "Word pairs were drawn from the taxonomy, and not judged by people: up to "
+            f"{TAXONOMY_PAIRS_OF_EACH_KIND} true pairs, their reverses, and up to as many pairs that share "
+            "no label."
         )
     binary, graded = scored("entailment", "paper"), scored("graded-entailment", "paper")
     if binary or graded:
         said.append(
-            f"Under the paper protocol (Ebert & Pavlick, 2019; {joined(filter(None, [binary, graded]))}), the first "
-            "word of a pair was learned from its test instances and the second from its training instances, so "
-            "that nested words shared labels."
+            f"Under the paper protocol (Ebert & Pavlick, 2019; {joined(filter(None, [binary, graded]))}), "
+            "the first word of a pair was learned from its test instances and the second from its training "
+            "instances, so that nested words shared labels."
         )
     if graded:
         said.append("Graded judgements were compared with the theories' scores by Spearman's ρ.")
     if controlled := scored("entailment", "controlled"):
         said.append(
-            f"Under the controlled protocol ({controlled}), each true pair (A, B) in which A's labels are a proper "
-            "subset of B's was matched with another, (C, D), such that A shared no label with D nor C with B. "
-            "With B′ as B learned without A's labels and D′ as D without C's, A → B′ and C → D′ counted as true, "
-            "and A → D′ and C → B′ as false; A and C were learned from test instances."
+            f"Under the controlled protocol ({controlled}), each true pair (A, B) in which A's labels are a "
+            "proper subset of B's was matched with another, (C, D), such that A shared no label with D nor "
+            "C with B. With B′ as B learned without A's labels and D′ as D without C's, A → B′ and C → D′ "
+            "counted as true, and A → D′ and C → B′ as false; A and C were learned from test instances."
         )
     if binary or controlled:
         said.append(
-            f"A graded score became a yes or no by a threshold that was cross-validated over up to {FOLDS} folds of "
-            "pairs, keeping pairs of the same two concepts, or of one match, in one fold."
+            f"A graded score became a yes or no by a threshold that was cross-validated over up to {FOLDS} "
+            "folds of pairs, keeping pairs of the same two concepts, or of one match, in one fold."
         )
     if size := scored("direction", "controlled"):
         said.append(
-            f"The direction task ({size}) asked whether a hyponym entailed its hypernym, learned without the "
-            "hyponym's labels, more than the reverse, with both learned from equally many training instances; "
-            "ties counted half."
+            f"The direction task ({size}) asked whether a hyponym entailed its hypernym, learned without "
+            "the hyponym's labels, more than the reverse, with both learned from equally many training "
+            "instances; ties counted half."
         )
-    if size := scored("typicality", "", "rating"):
-        said += _typicality(comparison, size.replace("rating", "rated item", 1), settings["reverse_scale"])
+    if size := scored("typicality", "", "rated item"):
+        said += _typicality(comparison, size, settings["reverse_scale"])
     if names := list(filter(is_baseline, dict.fromkeys(rows["theory"]))):
         glossed = (f"{name.removeprefix('baseline:')} ({gloss(name)})" for name in names)
         said.append(
@@ -118,10 +129,11 @@ def _tasks(comparison: Comparison, settings: dict[str, Any]) -> list[str]:
 def _typicality(comparison: Comparison, size: str, reverse_scale: bool) -> list[str]:
     rows = comparison.rows
     return [
-        f"For typicality ({size}), each item was scored, by the mean over its instances, against its category "
-        "learned without it. Scores were compared with mean ratings"
-        f"{' (reversed, since low meant typical)' * reverse_scale} by Spearman's ρ within each category, and ρ was "
-        "averaged over categories, counting 0 where a theory tied all of a category's items.",
+        f"For typicality ({size}), each item was scored, by the mean over its instances, against its "
+        "category learned without it. Scores were compared with mean "
+        f"ratings{' (reversed, since low meant typical)' * reverse_scale} by Spearman's ρ within each "
+        "category, and ρ was averaged over categories, counting 0 where a theory tied all of a category's "
+        "items.",
         "The noise ceiling was the square root of the raters' split-half reliability, averaged over "
         f"{HALVINGS} random halvings and Spearman–Brown corrected."
         * bool(rows["value"][rows["theory"] == CEILING].notna().any()),
@@ -134,12 +146,12 @@ def _statistics(comparison: Comparison, settings: dict[str, Any]) -> list[str]:
     return [
         f"Intervals are {LEVEL:.0%} percentile intervals from {RESAMPLES:,} bootstrap resamples of "
         f"{', or of '.join(units)}, with the learned concepts and thresholds held fixed. Differences among "
-        "theories and baselines were paired on the same resamples and corrected as one family, within each task, "
-        "data set, protocol and space, by the largest standardised difference (max-T)."
+        "theories and baselines were paired on the same resamples and corrected as one family, within each "
+        "task, data set, protocol and space, by the largest standardised difference (max-T)."
         if units
         else f"With fewer than {FEWEST_CLUSTERS} concepts, words or items, no interval was computed.",
         f"At most {settings['max_queries']} instances of a concept were scored."
         * bool(settings["max_queries"]),
-        f"As a control, scores were averaged over {counted(shuffles, 'run')} in which the vectors were shuffled "
-        "among the instances of each part of the split." * bool(shuffles),
+        f"As a control, scores were averaged over {counted(shuffles, 'run')} in which the vectors were "
+        "shuffled among the instances of each part of the split." * bool(shuffles),
     ]

@@ -8,9 +8,10 @@ from petfish.report.methods.wording import counted, joined, source_name, space_w
 from petfish.stats.bootstrap import FEWEST_CLUSTERS, LEVEL, RESAMPLES
 
 PET_FISH = (
-    "The pet fish was composed from the toy vectors and the matrix for “is” that Coecke and Lewis (2015) invented "
-    "(their Tables 1 and 3). The adjective “pet” was the sum of the unit-length vectors of dog, cat and goldfish, "
-    "applied entry by entry, and typicality was the cosine of an item with a phrase's meaning."
+    "The pet fish was composed from the toy vectors and the matrix for “is” that Coecke and Lewis (2015) "
+    "invented (their Tables 1 and 3). The adjective “pet” was the sum of the unit-length vectors of dog, "
+    "cat and goldfish, applied entry by entry, and typicality was the cosine of an item with a phrase's "
+    "meaning."
 )
 
 
@@ -21,18 +22,25 @@ def compose(findings: Findings, settings: dict[str, Any]) -> str:
         f"{source_name(settings['data'])}, each the mean of its instances in the space "
         f"{space_words(settings['space'])}; any fitting of the space used all the instances.",
         taxonomy_words(settings),
-        f"{phrases} {'were' if len(settings['phrases']) > 1 else 'was'} parsed with a pregroup grammar (Lambek, 1999).",
+        f"{phrases} {'were' if len(settings['phrases']) > 1 else 'was'} parsed with a pregroup grammar "
+        "(Lambek, 1999).",
     ]
     if settings["theory"]:
         said.append(
             f"Each noun was learned from its instances under the theory {settings['theory']}: "
-            f"{gloss(settings['theory'], settings['theory_settings'])}. A phrase was the conjunction of its nouns' "
-            "concepts under that theory, which gave each item's typicality."
+            f"{gloss(settings['theory'], settings['theory_settings'])}. A phrase was the conjunction of its "
+            "nouns' concepts under that theory, which gave each item's typicality."
         )
     else:
         said.append(
-            "A phrase's meaning was the contraction of its words' tensors along the parse (Coecke, Sadrzadeh & "
-            "Clark, 2010; Coecke & Lewis, 2015), and an item's typicality was its cosine with that meaning."
+            "A noun was its own label's vector or, if it had none, the sum of its members' unit-length "
+            "vectors. Unless supplied, an adjective multiplied its noun, entry by entry, by the sum of its "
+            "own members' unit-length vectors, and “is” was the identity."
+        )
+        said.append(
+            "A phrase's meaning was the contraction of its words' tensors along the parse (Coecke, "
+            "Sadrzadeh & Clark, 2010; Coecke & Lewis, 2015), and an item's typicality was its cosine with "
+            "that meaning."
         )
     for kind in "adjectives", "verbs":
         if settings[kind]:
@@ -55,28 +63,29 @@ def combine(findings: Findings, settings: dict[str, Any]) -> str:
     )
     scale = "mapped linearly from {:g} to {:g} onto".format(*settings["scale"]) if settings["scale"] else "on"
     beyond = (
-        "underextended (Hampton, 1988b) where it fell below its higher part"
+        "underextended (Hampton, 1988) where it fell below its higher part"
         if settings["disjunction"]
-        else "overextended (Hampton, 1988a) where it exceeded its lower part"
+        else "overextended (Hampton, 1988) where it exceeded its lower part"
     )
     return " ".join(
         [
             f"The data ({source_name(settings['ratings'])}) were {counted(len(table), 'rating')} of "
             f"{'disjunctions' if settings['disjunction'] else 'conjunctions'}, for "
-            f"{counted(table['item'].nunique(), 'item')} and {counted(len(table.groupby(['a', 'b'])), 'pair')} of "
-            f"concepts, {scale} a scale of 0 to 1.",
-            "These rules predicted a combination's rating from its parts' ratings a and b, or from their vectors A "
-            f"and B over the items, as in Coecke and Lewis (2015): {rules}.",
+            f"{counted(table['item'].nunique(), 'item')} and "
+            f"{counted(len(table.groupby(['a', 'b'])), 'pair')} of concepts, {scale} a scale of 0 to 1.",
+            "These rules predicted a combination's rating from its parts' ratings a and b, or from their "
+            f"vectors A and B over the items, as in Coecke and Lewis (2015): {rules}.",
             "Every rule was fitted to each pair of concepts separately."
             if settings["by_pair"]
-            else "The full matrix (is) was fitted to each pair of concepts separately, and the other rules to all "
-            "the pairs together.",
-            "Each item was held out in turn with all its ratings, and rules were compared by the root mean squared "
-            "error of those predictions; a full matrix can't predict a held-out item. The cosine of each rule's fit "
-            "with the ratings was set beside the same cosine for ratings shuffled among the rows.",
-            f"Intervals are {LEVEL:.0%} percentile intervals from {RESAMPLES:,} bootstrap resamples of items, with "
-            "the predictions held fixed. Differences between rules were paired on the same resamples and corrected "
-            "as one family by the largest standardised difference (max-T)."
+            else "The full matrix (is) was fitted to each pair of concepts separately, and the other rules "
+            "to all the pairs together.",
+            "Each item was held out in turn with all its ratings, and rules were compared by the root mean "
+            "squared error of those predictions; a full matrix can't predict a held-out item. The cosine "
+            "of each rule's fit with the ratings was set beside the same cosine for ratings shuffled among "
+            "the rows.",
+            f"Intervals are {LEVEL:.0%} percentile intervals from {RESAMPLES:,} bootstrap resamples of "
+            "items, with the predictions held fixed. Differences between rules were paired on the same "
+            "resamples and corrected as one family by the largest standardised difference (max-T)."
             if findings.tables["differences"]["low"].notna().any()
             else f"With fewer than {FEWEST_CLUSTERS} items, no interval was computed.",
             f"A combination counted as {beyond} by more than {settings['tolerance']:g} of the scale.",

@@ -6,15 +6,17 @@ from petfish.evaluation import baselines
 from petfish.theories.registry import THEORIES
 
 GLOSSES = {
-    "hull-strict": "the convex hull of the instances, with all-or-none membership, where entailment needs every "
-    "instance inside (Ebert & Pavlick, 2019)",
-    "hull-soft": "the convex hull of the instances, with all-or-none membership, where entailment is the share "
-    "of instances inside (Ebert & Pavlick, 2019)",
-    "hull": "the convex hull of the instances (Ebert & Pavlick, 2019), with membership graded by distance from it",
+    "hull-strict": "the convex hull of the instances, with all-or-none membership, where entailment needs "
+    "every instance inside (Ebert & Pavlick, 2019)",
+    "hull-soft": "the convex hull of the instances, with all-or-none membership, where entailment is the "
+    "share of instances inside (Ebert & Pavlick, 2019)",
+    "hull": "the convex hull of the instances (Ebert & Pavlick, 2019), with membership graded by distance "
+    "from it",
     "gaussian": "a prototype, with membership graded by Mahalanobis distance from it (Ebert & Pavlick, 2019)",
     "resemblance": "family resemblance, in which a feature weighs as much as the members share it (Rosch & "
     "Mervis, 1975)",
-    "exemplar": "similarity to all the stored instances, decaying exponentially with distance (Nosofsky, 1986)",
+    "exemplar": "similarity to all the stored instances, decaying exponentially with distance (Nosofsky, "
+    "1986)",
     "mixture": "several Gaussian prototypes that share one covariance (Rosseel, 2002)",
     "box": "necessary and sufficient conditions: a range for each dimension, with membership graded by "
     "distance from that box",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from petfish.report import exports
@@ -96,7 +97,9 @@ def _column(name: str, values: pd.Series, chooses: bool) -> dict[str, Any]:
     """Text is stored once for each distinct value."""
     column: dict[str, Any] = {"name": name, "chooses": chooses}
     if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
-        shown = values.map(lambda value: value if float(value * 2).is_integer() else float(f"{value:.4g}"))
-        return column | {"values": shown.tolist()}
+        codes, numbers = pd.factorize(values, use_na_sentinel=False)
+        # Counts and ranks stay exact.
+        short = [value if float(value * 2).is_integer() else float(f"{value:.4g}") for value in numbers]
+        return column | {"values": np.array(short)[codes]}
     codes, names = pd.factorize(values.astype(object).fillna("").astype(str))
-    return column | {"values": codes.tolist(), "names": list(names)}
+    return column | {"values": codes, "names": list(names)}

@@ -9,7 +9,7 @@ from petfish.report import cases
 from petfish.report.comparison import Comparison
 from petfish.report.explorer.choice import choose_concepts
 from petfish.report.explorer.payload import explorer_data, photograph
-from petfish.report.explorer.specimen import MOST_ASKED, MOST_LEARNED
+from petfish.report.explorer.specimen import most_asked, most_learned
 from petfish.report.figures.concepts import concepts, photographs
 from petfish.report.figures.scores import dimensions, scores
 from petfish.report.figures.typicality import typicality
@@ -117,16 +117,19 @@ def _explorer(press: Press, comparison: Comparison) -> list[Block]:
     first, second = words[0], words[min(1, len(words) - 1)]
     files = [
         press.figure(f"concepts: {first}, {second}", concepts, first, second)["file"],
-        press.figure(f"instances: {first}", photographs, first)["file"],
+        press.figure(f"instances: {second}", photographs, second)["file"],
     ]
     explorer = press.script("explorer", explorer_data(comparison, words))
-    limits = explanations.EXPLORER_LIMITS.format(learned=MOST_LEARNED, asked=MOST_ASKED)
+    limits = explanations.EXPLORER_LIMITS.format(
+        learned=most_learned(comparison), asked=most_asked(comparison)
+    )
     if total > len(words):
         limits = f"{explanations.EXPLORER_CHOICE.format(offered=len(words), total=total)} {limits}"
     last = ", the last of the spaces compared" * (len(comparison.dimensions) > 1)
     return [
         text(
-            f"Pick two concepts to see how they lie in {comparison.space}{last}, and how far each is a kind of the other."
+            f"Pick two concepts to see how they lie in {comparison.space}{last}, and how far each is a kind "
+            "of the other."
         ),
         explorer | {"limits": limits, "files": files},
     ]
@@ -154,7 +157,9 @@ def _typicality(press: Press, comparison: Comparison) -> list[Block]:
 def _disagreements(press: Press, comparison: Comparison) -> list[Block]:
     table = cases.disagreements(comparison)
     if table.empty:
-        return []
+        ranked = {"typicality_scores", "item_scores"} & set(comparison.tables)
+        several = len(comparison.theories) > 1 and bool(ranked)
+        return [text(explanations.NO_DISAGREEMENTS.format(fewest=cases.FEWEST_RANKED))] * several
     file, rated = press.save("disagreements", table), "typicality_scores" in comparison.tables
     shown = table.drop(columns=["first", "second"]).rename(columns=explanations.DISAGREEMENT_COLUMNS)
     shown.insert(1, "theories", "first: " + table["first"] + ", second: " + table["second"])

@@ -52,17 +52,20 @@ def combinations(press: Press) -> list[Section]:
         results.to_frame("rules").to_numpy().tolist(),
         2,
     )
-    scored, *others = [press.table(view) for view in combine.views(results._findings)]
+    scored, *others = [press.table(view) for view in combine.views(results._findings, longest=None)]
     cases = results.to_frame("phenomena").query("rule == 'observed'").drop(columns="rule")
     cases = cases.rename(
         columns={"rating_a": "rated as a", "rating_b": "rated as b", "rating": "rated as both"}
     )
     listed = [text("Every case in the ratings:"), press.browser(cases, ["phenomenon"], "phenomena.csv")]
+    counted = {row["metric"] for row in results.rows}
+    terms = {name: words for name, words in explanations.PHENOMENA.items() if name in counted}
+    glossary = {"kind": "glossary", "title": "What each phenomenon is", "terms": terms}
     return [
         Section("Rules", [row([press.figure("rules", rules), press.table(formulas)]), scored]),
         Section(
             "Predicted against rated",
             [text(explanations.COMBINATION.format(name=name, where=where, logic=logic)), row(scatters)],
         ),
-        Section("Phenomena", others + listed * bool(len(cases))),
+        Section("Phenomena", [glossary, *others, *listed * bool(len(cases))]),
     ]

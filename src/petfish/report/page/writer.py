@@ -37,8 +37,8 @@ def write_report(results: "Results", path: Path) -> None:
     press.folder.warn_of_leftovers()
     if press.missing_letters:
         warn(
-            f"no installed font has {listing(sorted(press.missing_letters))}, so the PDF figures show boxes for "
-            "them; the page and the SVG files keep them as text"
+            f"no installed font has {listing(sorted(press.missing_letters))}, so the PDF figures show boxes "
+            "for them; the page and the SVG files keep them as text"
         )
 
 

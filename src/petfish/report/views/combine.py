@@ -26,12 +26,12 @@ LONGEST_NAME = 26
 Scores = dict[str, dict[str, Row]]
 
 
-def views(findings: Findings) -> list[View]:
+def views(findings: Findings, longest: int | None = LONGEST_NAME) -> list[View]:
     scores: Scores = {"observed": {}}
     for row in findings.rows:
         scores.setdefault(row["rule"], {})[row["metric"]] = row
     rules = {rule: metrics for rule, metrics in scores.items() if "rmse" in metrics}
-    tables = [_rules(rules), _orders(rules), _counts(scores, findings), _largest_cases(findings)]
+    tables = [_rules(rules), _orders(rules), _counts(scores, findings), _largest_cases(findings, longest)]
     return [view for view in tables if view.rows]
 
 
@@ -81,7 +81,7 @@ def _counts(scores: Scores, findings: Findings) -> View:
     )
 
 
-def _largest_cases(findings: Findings) -> View:
+def _largest_cases(findings: Findings, longest: int | None) -> View:
     cases = findings.tables["phenomena"]
     cases = cases[(cases["rule"] == "observed") & ~cases["phenomenon"].str.endswith("-kept")]
     rows = []
@@ -89,13 +89,13 @@ def _largest_cases(findings: Findings) -> View:
         # Written in the order that was rated, or with the dominant concept first.
         dominance = case["phenomenon"] == "dominance"
         first, second = "ba" if case["order"] == "ba" or (dominance and case["size"] < 0) else "ab"
-        item = "" if dominance else _short(case["item"])
-        pair = _short(f"{case[first]}{' >' if dominance else ','} {case[second]}")
+        item = "" if dominance else _short(case["item"], longest)
+        pair = _short(f"{case[first]}{' >' if dominance else ','} {case[second]}", longest)
         numbers = case[f"rating_{first}"], case[f"rating_{second}"], case["rating"], abs(case["size"])
         rows.append([case["phenomenon"], item, pair, *(figure(number, 2) for number in numbers)])
     header = ["phenomenon", "item", "concepts", "1st", "2nd", "whole", "size"]
     return View("The largest cases in the ratings", header, rows, 3, "--json and -o DIR list every case.")
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
+def _short(name: str, longest: int | None) -> str:
+    return name if longest is None or len(name) <= longest else f"{name[: longest - 1]}…"

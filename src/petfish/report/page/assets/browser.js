@@ -49,9 +49,10 @@ function makeBrowser(root, { columns, photographs = [], start = {} }) {
 
   function entry(column, row) {
     const value = cell(column, row);
-    if (!column.names) return element("td", { class: "figure" }, figureText(value));
+    if (!column.names) return element("td", { class: "figure", "data-name": column.name }, figureText(value));
     const pictured = column.name === "item" && pictures.has(value);
-    return element("td", {}, ...(pictured ? [element("img", { src: pictures.get(value), alt: "" })] : []), value);
+    const picture = pictured ? [element("img", { src: pictures.get(value), alt: "" })] : [];
+    return element("td", { "data-name": column.name }, ...picture, value);
   }
 
   function draw() {

@@ -32,5 +32,5 @@ function counted(count, noun) {
 function figureText(value) {
   if (value === null) return "–";
   if (Number.isInteger(value * 2)) return String(value);
-  return Math.abs(value) < 0.001 ? value.toExponential(2) : String(Number(value.toPrecision(4)));
+  return Math.abs(value) < 0.001 ? value.toExponential(2) : value.toPrecision(Math.max(4, Math.ceil(Math.log10(Math.abs(value)))));
 }

@@ -4,7 +4,7 @@ function makeExplorer({ plane, size, concepts, pairs, entailment }) {
   const part = (id) => document.getElementById(id);
   const selects = [part("first-concept"), part("second-concept")];
   const ROLES = ["first", "second"];
-  const share = ([used, all]) => (used < all ? `${used} of its ${all.toLocaleString("en")}` : `its ${all}`);
+  const share = ([used, all], noun) => `${used < all ? `${used.toLocaleString("en")} of ` : ""}its ${counted(all, noun)}`;
 
   function shape({ points, hull, gaussian: [cx, cy, rx, ry, angle] }, role) {
     const transform = `rotate(${angle} ${cx} ${cy})`;
@@ -33,9 +33,8 @@ function makeExplorer({ plane, size, concepts, pairs, entailment }) {
   }
 
   function learned({ name, learned, asked, heldOut }) {
-    const before = heldOut ? `${share(asked)} held-out` : `${share(asked)} training`;
-    return `“${name}” is learned from ${before} ${asked[1] === 1 ? "instance" : "instances"} before the arrow, ` +
-      `and ${share(learned)} training ${learned[1] === 1 ? "instance" : "instances"} after it.`;
+    const before = share(asked, `${heldOut ? "held-out" : "training"} instance`), after = share(learned, "training instance");
+    return `“${name}” is learned from ${before === after ? after : `${before} before the arrow, and ${after} after it`}.`;
   }
 
   function overlap(one, other, shared) {
@@ -67,9 +66,11 @@ function makeExplorer({ plane, size, concepts, pairs, entailment }) {
     const [a, b] = selects.map((select) => Number(select.value));
     const chosen = [concepts[a], concepts[b]], pair = pairs[`${Math.min(a, b)},${Math.max(a, b)}`];
     const shapes = a <= b ? pair.shapes : [...pair.shapes].reverse();
-    part("picture").replaceChildren(shape(shapes[1], ROLES[1]), shape(shapes[0], ROLES[0]));
+    // The smaller concept lies on top, since the larger may hold the very same instances.
+    const layers = chosen[0].learned[1] <= chosen[1].learned[1] ? [1, 0] : [0, 1];
+    part("picture").replaceChildren(...layers.map((at) => shape(shapes[at], ROLES[at])));
     part("drawn").textContent = chosen
-      .map(({ name, learned }, at) => `“${name}”: ${share([shapes[at].points.length / 2, learned[1]]).replace("its ", "")} marked.`)
+      .map(({ name, learned }, at) => `“${name}” shows ${share([shapes[at].points.length / 2, learned[1]], "instance")}.`)
       .join(" ");
     part("entailment").replaceChildren(entailmentTable(a, b));
     part("learned").textContent = [...new Set(chosen)].map(learned).join(" ");

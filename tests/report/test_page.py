@@ -1,0 +1,186 @@
+import csv
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import petfish
+
+OVERLAPPING_TEXTS = """() => [...document.querySelectorAll("figure svg")].flatMap((svg) => {
+  const frame = svg.getBoundingClientRect(), slack = 2;
+  const texts = [...svg.querySelectorAll("text")].map((t) => [t.textContent, t.getBoundingClientRect()]);
+  return texts.filter(([, a]) => a.width && (
+    a.left < frame.left - slack || a.right > frame.right + slack || a.top < frame.top - slack ||
+    a.bottom > frame.bottom + slack || texts.some(([, b]) => a !== b &&
+      Math.min(a.right, b.right) - Math.max(a.left, b.left) > slack &&
+      Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > a.height / 3)
+  )).map(([words]) => words);
+})"""
+
+
+def check_layout(page):
+    assert page.locator("h2").first.inner_text() == "Verdict"
+    for width in 1280, 390:
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate(OVERLAPPING_TEXTS) == []
+
+
+def pick(page, first, second):
+    page.select_option("#first-concept", label=first)
+    page.select_option("#second-concept", label=second)
+    return page.inner_html("#picture"), page.inner_text("#entailment")
+
+
+def check_explorer(page):
+    names = page.locator("#first-concept option").all_inner_texts()
+    before, after = pick(page, names[0], names[1]), pick(page, names[2], names[-1])
+    assert before[0] != after[0] and before[1] != after[1]
+    assert page.locator("#picture polygon").count() == 2 and page.locator("#picture ellipse").count() == 4
+    assert "projection" in page.inner_text("#plane")
+
+
+def test_the_demo_writes_a_report_and_says_where(run, open_report, tmp_path):
+    printed = run("demo", cwd=tmp_path).stdout
+    assert printed.endswith(f"{tmp_path.resolve() / 'petfish-demo' / 'report.html'}\n")
+    page = open_report(tmp_path / "petfish-demo")
+    check_explorer(page)
+    check_layout(page)
+    assert page.locator("#galleries img").evaluate_all("all => all.map(one => one.naturalWidth)") == [28] * 24
+    assert "Fashion-MNIST" in page.inner_text(".references")
+
+
+def test_the_groceries(shared, open_report, tmp_path):
+    petfish.encode(shared / "groceries" / "photos", tmp_path / "groceries.npz", encoder="pixels")
+    taxonomy = shared / "groceries" / "taxonomy.csv"
+    petfish.compare(tmp_path / "groceries.npz", taxonomy=taxonomy, theories=["hull", "gaussian"]).save(
+        tmp_path
+    )
+    page = open_report(tmp_path)
+    check_explorer(page)
+    check_layout(page)
+    assert page.locator("#galleries img").count() >= 12
+
+
+def test_a_thousand_classes(shared, open_report, tmp_path):
+    pairs = [shared / "entailment" / name for name in ("wbless.tsv", "hyperlex-nouns.txt")]
+    data = shared / "imagenet" / "wide-resnet50.npz"
+    petfish.compare(data, pairs=pairs, theories=["box", "resemblance"], spaces="unit+pca:16").save(tmp_path)
+    assert (tmp_path / "report.html").stat().st_size < 10e6
+    page = open_report(tmp_path)
+    check_explorer(page)
+    check_layout(page)
+    assert "concepts are offered" in page.inner_text("#explorer")
+    assert all(
+        work in page.inner_text(".references") for work in ("ImageNet", "HyperLex", "Weeds", "WordNet")
+    )
+
+
+def test_the_page_stands_alone_and_labels_stay_text(awkward, saved, open_report, tmp_path):
+    shutil.copy(saved / "report.html", tmp_path)
+    page = open_report(tmp_path)
+    check_layout(page)
+    assert page.locator("body b, body i, body u").count() == 0
+    assert set(awkward.labels) <= set(page.locator("#typicality svg text").all_text_contents())
+    assert set(awkward.labels) <= set(page.locator("#typicality .browser td").all_inner_texts())
+    for label in awkward.labels:
+        assert f"{label} → <i>up</i>" in pick(page, label, "<i>up</i>")[1]
+
+
+def test_the_explorer_shows_the_scores_that_were_judged(compared, saved, open_report):
+    page, pairs = open_report(saved), compared.to_frame("pair_scores")
+    pairs = pairs.query("space == 'raw' and protocol == 'paper'").groupby("relation").head(2)
+    for pair in pairs.to_dict("records"):
+        pick(page, pair["hyponym"], pair["hypernym"])
+        shown = [float(cell) for cell in page.locator("#entailment td:nth-child(2)").all_inner_texts()]
+        scored = [np.exp(pair["score:hull"]), np.exp(pair["score:gaussian"]), pair["score:density"]]
+        assert shown == pytest.approx(scored, rel=6e-3)
+        assert ("restates the taxonomy" in page.inner_text("#overlap")) == (pair["relation"] != "unrelated")
+
+
+def test_wrong_pairs_sort_and_filter(compared, saved, open_report):
+    section = open_report(saved).locator("#pairs-that-theories-get-wrong")
+    section.get_by_label("space").select_option(label="raw")
+    section.get_by_label("theory").select_option(label="gaussian")
+    (row,) = (
+        compared.to_frame()
+        .query(
+            "theory == 'gaussian' and space == 'raw' and task == 'entailment' and protocol == 'paper' "
+            "and metric == 'accuracy' and category.isna()"
+        )
+        .itertuples()
+    )
+    assert section.get_by_role("status").inner_text().endswith(f"of {round(row.n * (1 - row.value))} rows")
+
+    def cells(name):
+        return section.locator(f"td[data-name='{name}']").all_inner_texts()
+
+    for descending in False, True:
+        section.get_by_role("button", name="score").click()
+        scores = list(map(float, cells("score")))
+        assert len(set(scores)) > 1 and scores == sorted(scores, reverse=descending)
+    word, before = cells("hyponym")[0], len(scores)
+    section.get_by_label("filter").fill(word)
+    lines = section.locator("tbody tr").all_inner_texts()
+    assert 0 < len(lines) < before and all(word in line for line in lines)
+
+
+def test_choosing_a_space_shows_its_scores(saved, open_report):
+    section = open_report(saved).locator("#scores")
+    for space in "raw", "pca:2":
+        section.get_by_label("Space").select_option(label=space)
+        assert f"in {space}" in section.locator("figure:visible").first.text_content()
+
+
+def test_combination_and_composition(awkward, open_report, tmp_path):
+    petfish.combine(awkward.conjunctions).save(tmp_path / "combined")
+    phrases = ["left plain", "plain which is a left", "plain"]
+    petfish.compose(awkward.data, phrases, taxonomy=awkward.taxonomy).save(tmp_path / "composed")
+    petfish.replicate("coecke2015").save(tmp_path / "replicated")
+    for name in "combined", "composed", "replicated":
+        page = open_report(tmp_path / name)
+        check_layout(page)
+        assert page.locator("body b, body u").count() == 0 and page.locator("figure").count() >= 4
+
+
+class Nearest:
+    def learn(self, vectors, context):
+        return Spot(vectors.mean(axis=0))
+
+
+class Spot:
+    def __init__(self, centre):
+        self.centre = centre
+
+    def typicality(self, vectors):
+        return -np.linalg.norm(vectors - self.centre, axis=1)
+
+    def membership(self, vectors):
+        return np.exp(self.typicality(vectors))
+
+    def entails(self, other):
+        return float(other.membership(self.centre[None])[0])
+
+
+def test_a_users_theory_on_a_line_with_two_instances_a_label(open_report, tmp_path):
+    data = petfish.Instances([[0.0], [0.0], [1.0], [1.0]], ["a", "a", "b", "b"])
+    petfish.compare(data, theories=Nearest(), spaces="raw").save(tmp_path)
+    page = open_report(tmp_path)
+    check_layout(page)
+    assert pick(page, "a", "b")[1].split()[-3:] == ["Nearest", "0.3679", "0.3679"]
+    assert "one dimension" in page.inner_text("#plane") and "AUC" in page.inner_text("#scores")
+    assert "DATA, MODULE" in page.inner_text("#methods")
+
+
+def test_one_concept_whose_ratings_define_nothing(open_report, tmp_path):
+    with open(tmp_path / "rated.csv", "w", newline="") as stream:
+        csv.writer(stream).writerows(
+            [("item", "category", "rating"), *((item, "all", ord(item)) for item in "abc")]
+        )
+    data = petfish.Instances(np.eye(3), list("abc"))
+    petfish.compare(data, typicality=tmp_path / "rated.csv", theories="hull-strict", spaces="raw").save(
+        tmp_path
+    )
+    assert {row["value"] for row in json.loads((tmp_path / "results.json").read_text())["rows"]} == {None}
+    assert "undefined" in open_report(tmp_path).inner_text("#scores")

@@ -120,4 +120,4 @@ def test_the_first_disagreement_is_the_widest(compared):
     scores = compared.to_frame("typicality_scores").query("space == 'raw'").set_index("item")
     for second, rows in table.groupby("second"):
         gaps = (scores["score:hull"].rank() - scores[f"score:{second}"].rank()).abs()
-        assert gaps[rows["item"].iloc[0]] == gaps.max() == pytest.approx(rows["gap"].iloc[0] * 11)
+        assert gaps[rows["item"].iloc[0]] == gaps.max() == pytest.approx(rows["gap"].iloc[0] * 12)

@@ -118,3 +118,16 @@ def test_a_letter_that_no_font_has_stays_text_with_a_warning(tmp_path):
     with pytest.warns(petfish.PetfishWarning, match="no installed font"):
         petfish.compose(petfish.Instances(np.eye(2), ["a", "猫\U00030000"]), "a").save(tmp_path)
     assert "猫\U00030000</text>" in (tmp_path / "figures" / "ranks-a.svg").read_text(encoding="utf-8")
+
+
+def test_a_control_character_does_not_break_a_figure(tmp_path):
+    petfish.compose(petfish.Instances(np.eye(2), ["a", "b\x01c"]), "a").save(tmp_path)
+    assert "b c" in ElementTree.parse(tmp_path / "figures" / "ranks-a.svg").getroot().itertext()
+
+
+def test_a_sentence_has_a_diagram_and_no_ranks(tmp_path):
+    data = petfish.Instances(np.eye(2), ["$x_1$", "dog"])
+    petfish.compose(data, "$x_1$ chases dog", verbs={"chases": np.ones((2, 2))}).save(tmp_path)
+    (path,) = tmp_path.glob("figures/*.svg")
+    assert "$x_1$" in ElementTree.parse(path).getroot().itertext()
+    assert "chases=VERB" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -24,6 +24,9 @@ def check_layout(page):
     for width in 1280, 390:
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.locator(".scroll").evaluate_all(
+            "all => all.every(a => a.scrollWidth <= a.clientWidth + 1)"
+        )
         assert page.evaluate(OVERLAPPING_TEXTS) == []
 
 

@@ -12,7 +12,7 @@ from petfish.report.comparison import Comparison, is_theory, scorers
 # A graded pair is missed when its rank is off by more than this share of the list.
 GRADED_MISS = 1 / 3
 DISAGREEMENTS_SHOWN = 10
-FEWEST_RANKED = 5
+FEWEST_RANKED = 3
 
 
 def ranks(values: pd.Series, within: pd.Series) -> pd.Series:
@@ -111,7 +111,7 @@ def _widest_gaps(items: pd.DataFrame) -> list[pd.DataFrame]:
     people = {"people_rank": ranks(items["rating"], groups)} if "rating" in items else {}
     found = []
     for first, second in combinations(ranked, 2):
-        gaps = (ranked[first] - ranked[second]).abs() / (sizes - 1)
+        gaps = (ranked[first] - ranked[second]).abs() / sizes
         widest = gaps[orders[first] & orders[second] & (gaps > 0)].nlargest(DISAGREEMENTS_SHOWN).index
         figures = {"first_rank": ranked[first], "second_rank": ranked[second], **people, "of": sizes}
         columns = {key: items[key] for key in ("space", "category", "item")} | figures | {"gap": gaps}

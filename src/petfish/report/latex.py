@@ -2,7 +2,7 @@
 
 import re
 
-from petfish.report.view import View
+from petfish.report.view import View, one_line
 
 SYMBOLS = {
     **{letter: f"\\{letter}" for letter in "#$%&_{}"},
@@ -27,7 +27,7 @@ SYMBOLS = {
 
 
 def escape(text: str) -> str:
-    escaped = "".join(SYMBOLS.get(letter, letter if letter.isprintable() else " ") for letter in text)
+    escaped = "".join(SYMBOLS.get(letter, letter) for letter in one_line(text))
     # Doubled, these would be set as a dash or a quotation mark.
     return re.sub(r"([-,])(?=\1)", r"\1{}", escaped)
 

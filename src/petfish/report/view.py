@@ -1,6 +1,7 @@
 """A table laid out for reading. The terminal, the page and LaTeX all show the same ones."""
 
 import math
+import re
 from dataclasses import dataclass
 
 
@@ -15,6 +16,11 @@ class View:
     footer: str = ""
     # Drawn in characters, so only the terminal shows it.
     diagram: str = ""
+
+
+def one_line(text: str) -> str:
+    """Control characters become spaces, since neither XML nor LaTeX can hold them."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
 def figure(value: float | None, digits: int = 3) -> str:

@@ -8,6 +8,8 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from petfish.report.view import one_line
+
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat what they say.
 BLUE, VERMILION, GREEN, PURPLE = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
 ORANGE, SKY, INK, GREY, FAINT = "#e69f00", "#56b4e9", "#222222", "#6b6b6b", "#e3e3e3"
@@ -45,7 +47,7 @@ def look(index: int) -> dict[str, Any]:
 def name_rows(ax: Axes, names: Sequence[str], places: Sequence[float] | None = None) -> None:
     """Rows from the top down, each with a faint rule that leads the eye from its name."""
     places = range(len(names)) if places is None else places
-    ax.set_yticks(places, names)
+    ax.set_yticks(places, list(map(one_line, names)))
     ax.set_ylim(places[-1] + 0.7, -0.7)
     ax.tick_params(axis="y", length=0)
     ax.hlines(places, 0, 1, FAINT, linewidth=0.6, transform=ax.get_yaxis_transform(), zorder=0)
@@ -76,9 +78,7 @@ def finish(
             text.set_text(label)
         texts += legend.get_texts()
     for text in [*texts, *ax.get_xticklabels(), *ax.get_yticklabels()]:
-        words = "".join(
-            letter if letter.isprintable() or letter == "\n" else " " for letter in text.get_text()
-        )
+        words = "\n".join(map(one_line, text.get_text().split("\n")))
         text.set(parse_math=False, usetex=False)
         if not words.isascii():
             text.set_fontfamily([*text.get_fontfamily(), *filter(None, dict.fromkeys(map(_font_for, words)))])

@@ -42,11 +42,10 @@ RATED_ITEMS = (
 DISAGREEMENTS = (
     "These are the {items} that two theories rank most differently within their category, where 1 is the "
     "most typical. They are the stimuli that would best tell the two apart in the next experiment. The gap "
-    "is the difference in rank as a share of the largest possible."
+    "is the difference in rank over the number of items."
 )
 NO_DISAGREEMENTS = (
-    "None can be listed. That takes a category of {fewest} or more rated items, or else held-out members, "
-    "which two theories put in different orders."
+    "None can be listed: no category has {fewest} or more items that two theories put in different orders."
 )
 DISAGREEMENT_COLUMNS = {
     "first_rank": "rank under first",

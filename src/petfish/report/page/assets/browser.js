@@ -11,7 +11,7 @@ function makeBrowser(root, { columns, photographs = [], start = {} }) {
     .filter((column) => column.chooses && column.names.length > 1)
     .map((column) => ({ column, select: element("select") }));
   const filter = element("input", { type: "search", placeholder: "any word" });
-  const table = element("table");
+  const table = element("table", { class: "stacks" });
   const status = element("span", { class: "aside", role: "status" });
   const more = element("button", { class: "more", type: "button" }, "Show more");
   let sorted = null, ascending = true, limit = PAGE_ROWS;

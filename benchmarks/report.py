@@ -1,28 +1,32 @@
-"""What the report costs on 1,000 ImageNet classes: its size, and its time beside the run's own."""
+"""What the report costs on 1,000 ImageNet classes: its size, and its time beside that of the same run."""
 
-import sys
 import tempfile
+import time
 from pathlib import Path
 
-from common import data_path, run_measured, show
+import numpy as np
+from common import data_path, show
 
-REPEATS = 3
+import petfish
+
+
+def clocks() -> np.ndarray:
+    return np.array([time.perf_counter(), time.process_time()])
 
 
 def main() -> None:
-    command = [sys.executable, "-m", "petfish", "compare", data_path("imagenet/wide-resnet50.npz")]
-    for name in "wbless.tsv", "hyperlex-nouns.txt":
-        command += ["--pairs", data_path(f"entailment/{name}")]
-    command += ["--space", "unit+pca:64"]
+    pairs = [data_path(f"entailment/{name}") for name in ("wbless.tsv", "hyperlex-nouns.txt")]
+    start = clocks()
+    results = petfish.compare(data_path("imagenet/wide-resnet50.npz"), pairs=pairs, spaces="unit+pca:64")
+    compared = clocks()
     with tempfile.TemporaryDirectory() as folder:
-        # The two take turns, so that a busy spell slows both alike.
-        runs = [[run_measured([*command, *out])[1:] for out in ([], ["-o", folder])] for _ in range(REPEATS)]
-        size = Path(folder, "report.html").stat().st_size
-    (alone, alone_peak), (reported, reported_peak) = map(min, zip(*runs, strict=True))
-    show("report.html", size / 1e6, " MB", at_most=10)
-    show("the run without -o", alone, " s")
-    show("time that -o adds, as a share of the run's", reported / alone - 1, "", at_most=0.25)
-    show("peak memory with -o, against without", reported_peak / alone_peak)
+        # All that -o adds, matplotlib's import included.
+        results.save(folder)
+        run, saving = compared - start, clocks() - compared
+        show("report.html", Path(folder, "report.html").stat().st_size / 1e6, " MB", at_most=10)
+    show("the comparison", run[0], " s")
+    show("saving, as a share of the comparison's time", saving[0] / run[0], "", at_most=0.25)
+    show("saving, as a share of its processor time", saving[1] / run[1], "")
 
 
 if __name__ == "__main__":

@@ -79,7 +79,8 @@ def rated_items(comparison: Comparison) -> pd.DataFrame:
     named = table[["space", "category"]].assign(item=comparison.readables(table["item"]))
     columns = {name: ranks(table[f"score:{name}"], groups) for name in filter(is_theory, scorers(table))}
     people = {"rating": table["rating"], "people": ranks(table["rating"], groups)}
-    return pd.concat([named.assign(**people), pd.DataFrame(columns)], axis=1)
+    order = np.lexsort((people["people"], groups))
+    return pd.concat([named.assign(**people), pd.DataFrame(columns)], axis=1).iloc[order]
 
 
 def disagreements(comparison: Comparison) -> pd.DataFrame:

@@ -150,7 +150,12 @@ def _typicality(press: Press, comparison: Comparison) -> list[Block]:
         text(explanations.TYPICALITY + capped),
         row(figures),
         text(explanations.RATED_ITEMS),
-        press.browser(items, ["space", "category"], press.save("typicality ranks", items)),
+        press.browser(
+            items,
+            ["space", "category"],
+            press.save("typicality ranks", items),
+            start={"space": comparison.ranked("typicality")["space"].iloc[0]},
+        ),
     ]
 
 
@@ -172,7 +177,13 @@ def _disagreements(press: Press, comparison: Comparison) -> list[Block]:
             [name, photograph(comparison, at)] for name, at in named[~named.index.duplicated(False)].items()
         ]
     words = explanations.DISAGREEMENTS.format(items="rated items" if rated else "held-out members")
-    return [text(words), press.browser(shown, ["space", "theories"], file, photographs=pictures)]
+    # The table opens on the two best theories, in the best space.
+    ranked = comparison.ranked("typicality" if rated else "categorization")
+    space = ranked["space"].iloc[0]
+    best = ranked["theory"][ranked["space"] == space][:2]
+    names = shown["theories"][table["first"].isin(best) & table["second"].isin(best)]
+    start = {"space": space, "theories": next(iter(names), None)}
+    return [text(words), press.browser(shown, ["space", "theories"], file, photographs=pictures, start=start)]
 
 
 def _wrong_pairs(press: Press, comparison: Comparison) -> list[Block]:

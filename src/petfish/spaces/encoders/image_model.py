@@ -1,5 +1,7 @@
 """Any transformers image model, with its own preprocessing."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -20,6 +22,10 @@ class ImageModel(NeuralModel):
         for module in self.network.modules():
             if isinstance(module, torch.nn.Conv2d):
                 module.to(memory_format=torch.channels_last)
+        if self.bfloat16 and isinstance(self.network, transformers.ResNetModel):
+            # Nearly all of a ResNet's rounding error arises in its first layers.
+            for module in self.network.embedder, self.network.encoder.stages[0]:
+                module.forward = partial(self._in_full_precision, module.forward)
         if hasattr(self.network.config, "mask_ratio"):
             # A masked autoencoder would hide random patches.
             self.network.config.mask_ratio = 0
@@ -30,6 +36,10 @@ class ImageModel(NeuralModel):
         )
         self.has_class_token = any("cls_token" in key for key, _ in self.network.named_parameters())
         self.embed([self.prepare(Image.new("RGB", (64, 64)))])
+
+    def _in_full_precision(self, forward: Callable[[Any], Any], values: Any) -> Any:
+        with torch.autocast(self.device, enabled=False):
+            return forward(values)
 
     def prepare(self, stimulus: Image.Image) -> Tensors:
         return dict(self.processor(images=stimulus, return_tensors="pt"))

@@ -49,6 +49,14 @@ def test_compare_writes_what_it_prints_with_every_case(run_json, world, tmp_path
         assert len((tmp_path / f"{table}.csv").read_text().splitlines()) == len(document[table]) + 1
 
 
+def test_results_are_not_written_over_an_input(run, world, tmp_path):
+    (tmp_path / "results.csv").write_bytes(world.ratings.read_bytes())
+    options = ["--typicality", "results.csv", "--task", "typicality", "--theory", "box", "-o", "."]
+    done = run("compare", world.data, *options, cwd=tmp_path, status=2)
+    assert "over the input" in done.stderr and "Verdict" in done.stdout
+    assert (tmp_path / "results.csv").read_bytes() == world.ratings.read_bytes()
+
+
 def test_a_model_learned_from_photographs_classifies_new_ones(run, run_json, tmp_path):
     rng = np.random.default_rng(0)
     for folder, colour, count in ("old/red", 0, 30), ("old/blue", 2, 30), ("new", 0, 10):

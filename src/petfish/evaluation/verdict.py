@@ -50,11 +50,11 @@ def _against_baselines(board: Scoreboard, leader: str) -> str:
         difference = board.differences.get((leader, name))
         ahead = board.headlines[leader] > board.headlines[name]
         if difference is None:
-            standing = "scores above" if ahead else "scores no better than"
+            standing = "scores above" if ahead else "does not beat"
         elif difference.is_real:
             standing = "beats" if ahead else "loses to"
         else:
-            standing = "is within noise of"
+            standing = "is within noise of" if ahead else "does not beat"
         standings.setdefault(standing, []).append(name)
     clauses = [
         f"{standing} the {_scored(board, names)} baseline{'s' * (len(names) > 1)}"

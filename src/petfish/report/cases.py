@@ -113,11 +113,11 @@ def _widest_gaps(items: pd.DataFrame) -> list[pd.DataFrame]:
     found = []
     for first, second in combinations(ranked, 2):
         gaps = (ranked[first] - ranked[second]).abs() / sizes
-        widest = gaps[orders[first] & orders[second] & (gaps > 0)].nlargest(DISAGREEMENTS_SHOWN).index
+        parted = np.flatnonzero(orders[first] & orders[second] & (gaps > 0))
+        widest = parted[np.argsort(-gaps.to_numpy()[parted], kind="stable")[:DISAGREEMENTS_SHOWN]]
         figures = {"first_rank": ranked[first], "second_rank": ranked[second], **people, "of": sizes}
-        columns = {key: items[key] for key in ("space", "category", "item")} | figures | {"gap": gaps}
-        table = pd.DataFrame({key: values.loc[widest] for key, values in columns.items()})
-        table.insert(1, "first", first)
-        table.insert(2, "second", second)
-        found += [table] if len(table) else []
+        columns = {key: items[key] for key in ("category", "item")} | figures | {"gap": gaps}
+        head = {"space": items["space"].iloc[0], "first": first, "second": second}
+        if len(widest):
+            found.append(pd.DataFrame(head | {key: values.array[widest] for key, values in columns.items()}))
     return found

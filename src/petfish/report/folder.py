@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from petfish.base.errors import listing, warn
+from petfish.base.errors import PetfishError, listing, warn
 from petfish.base.files import atomic_write
 
 LONGEST_NAME = 60
@@ -14,6 +15,21 @@ SUBFOLDERS = ("figures", "tables")
 def write_pieces(path: Path, pieces: Iterable[str]) -> None:
     with atomic_write(path) as stream:
         stream.writelines(piece.encode() for piece in pieces)
+
+
+def check_spares_inputs(outputs: Iterable[Path], settings: dict[str, Any]) -> None:
+    inputs = {Path(path).resolve() for path in _input_paths(settings)}
+    for path in outputs:
+        if path.resolve() in inputs:
+            raise PetfishError(f"the results would be written over the input {path}; choose another folder")
+
+
+def _input_paths(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return (
+            [value["path"]] if value.get("sha256") and value.get("path") else _input_paths([*value.values()])
+        )
+    return [path for item in value for path in _input_paths(item)] if isinstance(value, list) else []
 
 
 class Folder:

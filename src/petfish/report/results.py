@@ -1,6 +1,8 @@
 """What every command returns."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -11,11 +13,23 @@ from petfish.base.files import PathLike
 from petfish.base.findings import Findings
 from petfish.base.version import __version__
 from petfish.report import exports, terminal
-from petfish.report.folder import write_pieces
+from petfish.report.folder import check_spares_inputs, write_pieces
 from petfish.report.view import View
 
 JSON_FORMAT = 1
 REPORTED = ("compare", "demo", "compose", "combine", "replicate")
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Drawing makes many small objects, and looking for cycles among them takes a tenth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Results:
@@ -37,13 +51,16 @@ class Results:
 
     def save(self, folder: PathLike) -> None:
         """Writes JSON and CSV files and, where the command has one, the report with its figures."""
-        write_pieces(Path(folder, "results.json"), self._json())
-        for name, table in {"results": self.to_frame(), **self._findings.tables}.items():
-            write_pieces(Path(folder, f"{name}.csv"), exports.csv_pieces(table))
+        tables = {"results": self.to_frame(), **self._findings.tables}
+        files = {Path(folder, f"{name}.csv"): exports.csv_pieces(table) for name, table in tables.items()}
+        check_spares_inputs(files, self.settings)
+        for path, pieces in {Path(folder, "results.json"): self._json(), **files}.items():
+            write_pieces(path, pieces)
         if self._has_report:
-            from petfish.report.page.writer import write_report  # matplotlib takes half a second to import.
+            with _collector_paused():
+                from petfish.report.page.writer import write_report  # matplotlib is slow to import.
 
-            write_report(self, Path(folder))
+                write_report(self, Path(folder))
 
     def __repr__(self) -> str:
         return terminal.to_text(self._views(), self._findings)

@@ -92,6 +92,11 @@ def race(points, queries, target, few):
     for name, seconds in zip(RIVALS, theirs, strict=True):
         show(f"  against {name} ({1e6 * seconds / few:,.0f} µs)", seconds / few / (ours / COUNT))
     show("  against the fastest of them", min(theirs) / few / (ours / COUNT), at_least=target)
+    show(
+        "  against the faster that is set up for each query",
+        min(theirs[:2]) / few / (ours / COUNT),
+        at_least=target,
+    )
     difference = max(np.abs(answer - exact[:few]).max() for answer in answers.values())
     show(
         "  largest difference, as a share of the RMS radius", difference / hull.radius, "", at_most=AGREEMENT

@@ -33,7 +33,7 @@ def run_blocks(found, folder, request):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_a_pages_commands_and_code_run(page, tmp_path, request):
     run_blocks(blocks(page), tmp_path, request)
 

@@ -1,10 +1,12 @@
 import pytest
 
 
-def test_table_2_on_the_wide_set(shared, run_json, monkeypatch):
+def test_table_2_on_the_wide_set(shared, run_json, monkeypatch, tmp_path):
     pytest.importorskip("torch", reason="the torch extra is not installed")
     monkeypatch.setenv("PETFISH_DATA", str(shared))
-    document = run_json("replicate", "ebert2019", shared / "imagenet/wide-resnet50.npz", "--shuffle", 1)
+    wide = shared / "imagenet/wide-resnet50.npz"
+    document = run_json("replicate", "ebert2019", wide, "--shuffle", 1, "-o", tmp_path)
+    assert "petfish replicate ebert2019" in (tmp_path / "report.html").read_text(encoding="utf-8")
     cells = {(row["row"], row["column"]): row for row in document["rows"]}
 
     printed = [row for row in document["rows"] if row["printed"] is not None]

@@ -1,7 +1,7 @@
 """The files under `-o`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,18 +18,21 @@ def write_pieces(path: Path, pieces: Iterable[str]) -> None:
 
 
 def check_spares_inputs(outputs: Iterable[Path], settings: dict[str, Any]) -> None:
-    inputs = {Path(path).resolve() for path in _input_paths(settings)}
+    inputs = {Path(path).resolve() for path, _ in input_checksums(settings)}
     for path in outputs:
         if path.resolve() in inputs:
             raise PetfishError(f"the results would be written over the input {path}; choose another folder")
 
 
-def _input_paths(value: Any) -> list[str]:
+def input_checksums(value: Any) -> Iterator[tuple[str, str]]:
+    """Each input's path or name and its SHA-256, from a run's settings."""
     if isinstance(value, dict):
-        return (
-            [value["path"]] if value.get("sha256") and value.get("path") else _input_paths([*value.values()])
-        )
-    return [path for item in value for path in _input_paths(item)] if isinstance(value, list) else []
+        if value.get("path") and "sha256" in value:
+            yield value.get("name") or value["path"], value["sha256"]
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from input_checksums(item)
 
 
 class Folder:

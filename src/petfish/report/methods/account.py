@@ -1,10 +1,10 @@
 """How a run was made."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from petfish.report.comparison import Comparison
+from petfish.report.folder import input_checksums
 from petfish.report.methods import citations, compare, composition
 from petfish.report.methods.command import Command
 
@@ -39,14 +39,4 @@ def account_of(results: "Results") -> Account:
         " ".join([*credited, f"The analysis was run with petfish {settings['version']}{seed}."])
     )
     references = citations.references(" ".join(paragraphs))
-    return Account(paragraphs, Command(settings), dict(_checksums(settings)), references, uncited)
-
-
-def _checksums(value: Any) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict):
-        if value.get("path") and "sha256" in value:
-            yield value.get("name") or value["path"], value["sha256"]
-        value = list(value.values())
-    if isinstance(value, list):
-        for item in value:
-            yield from _checksums(item)
+    return Account(paragraphs, Command(settings), dict(input_checksums(settings)), references, uncited)

@@ -72,6 +72,42 @@ def test_what_has_no_instances_is_counted_and_listed(world, tmp_path):
     assert "80 of 81 pairs" in " ".join(results.notes) and "1 of 41 rated items" in " ".join(results.notes)
 
 
+def test_with_no_threshold_the_verdict_goes_by_auc(world):
+    two_each = petfish.Instances(world.vectors[::10], world.labels[::10])
+    assert "hull leads with AUC" in petfish.compare(two_each, theories=["hull-soft", "hull"]).verdict[0]
+
+
+@pytest.mark.parametrize("scale", [1e-170, 1e160])
+def test_a_scale_whose_squares_fail_is_refused(world, scale):
+    with pytest.raises(petfish.PetfishError, match="start the space with unit"):
+        petfish.compare(petfish.Instances(scale * world.vectors, world.labels), spaces="raw")
+
+
+def test_a_note_says_when_size_is_above_chance_under_control(tmp_path):
+    # Each hypernym has twice its hyponym's labels, and the hyponyms are of two sizes.
+    sizes = [1, 6] * 12
+    leaves = [
+        (f"leaf {at} {one}", at, one < size) for at, size in enumerate(sizes) for one in range(2 * size)
+    ]
+    links = [f"{leaf},{'narrow' if inner else 'broad'} {at}" for leaf, at, inner in leaves]
+    nested = [f"narrow {at},broad {at}" for at in range(len(sizes))]
+    (tmp_path / "kinds.csv").write_text("\n".join(["child,parent", *links, *nested]))
+    (tmp_path / "pairs.csv").write_text("\n".join(["word1,word2,judgement", *(f"{one},1" for one in nested)]))
+    labels = np.repeat([leaf for leaf, *_ in leaves], 2)
+    noise = petfish.Instances(np.random.default_rng(0).normal(size=(len(labels), 3)), labels)
+    files = {"taxonomy": tmp_path / "kinds.csv", "pairs": tmp_path / "pairs.csv"}
+    results = petfish.compare(noise, **files, tasks="entailment", protocols="controlled", theories="box")
+    assert "Judge accuracy against that" in " ".join(results.notes)
+
+
+def test_a_cluster_that_lacks_a_users_theory_says_so(world, dask_cluster, tmp_path, monkeypatch):
+    (tmp_path / "here").mkdir()
+    (tmp_path / "here/local_only.py").write_text("class Mine:\n    def learn(self, vectors, context): ...")
+    monkeypatch.syspath_prepend(tmp_path / "here")
+    with pytest.raises(petfish.PetfishError, match="your own theory's module"):
+        compare(world, theories="local_only:Mine", scheduler=dask_cluster.address)
+
+
 def test_a_reversed_scale_reverses_rho(world):
     plain, turned = (
         compare(world, typicality=world.ratings, tasks="typicality", reverse_scale=reverse).rows[0]["value"]
@@ -94,6 +130,7 @@ def test_a_cap_on_queries_is_recorded(world):
         ({"tasks": "naming"}, "unknown task"),
         ({"protocols": "mine"}, "unknown protocol"),
         ({"spaces": "pca:13"}, "at most 12"),
+        ({"typicality": np.eye(2)}, "must be the path of a file"),
         ({"seed": -1}, "seed must be"),
     ],
 )

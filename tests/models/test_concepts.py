@@ -86,6 +86,8 @@ def test_an_item_may_belong_to_several_concepts_or_none(concepts, world):
     items = petfish.Instances([world.vectors[:20].mean(axis=0), -world.vectors[0]], ["central", "opposite"])
     members = petfish.classify(concepts, items).to_frame().query("member")
     assert {"species 0a", "kind 0"} <= set(members.concept) and set(members.id) == {"central"}
+    table = str(petfish.classify(concepts, items))
+    assert table.index("species 0a") < table.index("kind 0")
 
 
 def test_new_vectors_need_no_labels(concepts, world, tmp_path):
@@ -97,12 +99,17 @@ def test_new_vectors_need_no_labels(concepts, world, tmp_path):
         assert petfish.classify(concepts, data).rows == expected
 
 
-def test_named_features_are_matched_by_name(world):
+def test_named_features_are_matched_by_name(world, tmp_path):
     names, labels = [f"feature {index}" for index in range(12)], world.labels[:40]
     model = petfish.learn(petfish.Instances(world.vectors[:40], labels, features=names))
     straight, turned = (
         petfish.Instances(world.vectors[40:80, ::step], labels, features=names[::step]) for step in (1, -1)
     )
     assert petfish.classify(model, turned).rows == petfish.classify(model, straight).rows
+    frame, concept = pd.DataFrame(turned.vectors, columns=turned.features), model["species 0a"]
+    assert concept.membership(frame) == pytest.approx(concept.membership(straight.vectors))
+    frame.to_csv(tmp_path / "unlabelled.csv", index=False)
+    for data in frame, tmp_path / "unlabelled.csv":
+        assert petfish.classify(model, data).rows == petfish.classify(model, straight).rows
     with pytest.raises(petfish.PetfishError, match="lacks 1 of the model's features: feature 0"):
         petfish.classify(model, petfish.Instances(world.vectors[:40, 1:], labels, features=names[1:]))

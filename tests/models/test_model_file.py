@@ -58,6 +58,23 @@ def test_a_file_that_is_no_whole_model_is_refused_by_name(world, tmp_path):
         assert path.name in str(refusal.value)
 
 
+def test_a_users_theory_keeps_the_settings_that_it_was_learned_with(world, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "flat.py").write_text(
+        "class Flat:\n"
+        "    def __init__(self, height=0.1): self.height = height\n"
+        "    def learn(self, vectors, context): return self\n"
+        "    def entails(self, other): return self.height\n"
+        "    typicality = membership = entails\n"
+    )
+    petfish.learn(world.data, theory="flat:Flat:height=0.7").save(tmp_path / "model")
+    model = petfish.load_model(tmp_path / "model", theory="flat:Flat")
+    assert model["species 0a"].entails(model["species 0b"]) == 0.7
+    for other in "flat:Flat:height=0.2", "other:Flat", "hull":
+        with pytest.raises(petfish.PetfishError, match="was learned with the theory"):
+            petfish.load_model(tmp_path / "model", theory=other)
+
+
 def test_a_model_past_the_limit_is_refused_unread(monkeypatch):
     monkeypatch.setattr("petfish.models.model_file.MAX_ARRAY_ARCHIVE_BYTES", 100)
     with pytest.raises(petfish.PetfishError, match="past the limit"):

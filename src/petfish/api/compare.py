@@ -5,7 +5,7 @@ from typing import Any
 from petfish.api.load import Data, read
 from petfish.base.errors import PetfishError
 from petfish.base.files import PathLike
-from petfish.base.options import Names, Paths, as_list, check_choices, check_count
+from petfish.base.options import Names, Paths, as_list, as_paths, check_choices, check_count
 from petfish.base.parallel import check_scheduler, limit_threads
 from petfish.data.instances import Instances
 from petfish.data.judgement_files import read_pairs, read_typicality
@@ -53,7 +53,8 @@ def compare(
     check_count("shuffle", shuffle, least=0)
     check_scheduler(scheduler)
     pair_sets = read_pair_sets(pairs)
-    ratings = None if typicality is None else read_typicality(typicality, reverse_scale=reverse_scale)
+    rated = as_paths("typicality", [typicality])[0]
+    ratings = None if rated is None else read_typicality(rated, reverse_scale=reverse_scale)
 
     with limit_threads(jobs):
         design = make_design(read(data, jobs), taxonomy, senses, seed, max_queries)
@@ -74,7 +75,7 @@ def compare(
 
 
 def read_pair_sets(sources: Paths) -> list[Pairs]:
-    pair_sets = [read_pairs(source) for source in as_list(sources)]
+    pair_sets = [read_pairs(source) for source in as_paths("pairs", sources)]
     names = [pairs.name for pairs in pair_sets]
     for name in names:
         if names.count(name) > 1:
@@ -87,7 +88,7 @@ def make_design(
 ) -> Design:
     check_count("seed", seed, least=0)
     check_count("max_queries", max_queries, least=1)
-    grounded = load_taxonomy(as_list(taxonomy), instances.classes, senses)
+    grounded = load_taxonomy(as_paths("taxonomy", taxonomy), instances.classes, senses)
     return Design(
         instances, grounded, split_instances(instances.codes, stream(seed, "split")), seed, max_queries
     )

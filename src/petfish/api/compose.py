@@ -5,7 +5,7 @@ from typing import Any
 
 from petfish.api.load import Data, read
 from petfish.base.errors import PetfishError
-from petfish.base.options import Paths, as_list, check_count
+from petfish.base.options import Paths, as_list, as_paths, check_count
 from petfish.base.parallel import limit_threads
 from petfish.composition.definitions import Definitions
 from petfish.composition.items import item_vectors
@@ -71,7 +71,7 @@ def compose(
         raise PetfishError("--theory conjoins concepts and has no use for --adjective or --verb; drop one")
 
     instances = read(data, jobs)
-    tree = load_taxonomy(taxonomy, instances.classes, senses)
+    tree = load_taxonomy(as_paths("taxonomy", taxonomy), instances.classes, senses)
     items = instances.classes
     names = [tree.label_name(at) if SYNSET_ID.fullmatch(item) else item for at, item in enumerate(items)]
     with limit_threads(jobs):

@@ -1,21 +1,24 @@
 """`petfish.learn`, and the questions that a model answers."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from petfish.api.encode import encode
 from petfish.api.load import Data, Source, read
 from petfish.base.arrays import Array
 from petfish.base.errors import PetfishError
 from petfish.base.files import PathLike, checksum
-from petfish.base.options import Paths, as_list, check_count
+from petfish.base.options import Paths, as_paths, check_count
 from petfish.base.parallel import limit_threads
 from petfish.data.instances import Instances
 from petfish.data.taxonomy import load_taxonomy
 from petfish.models import queries
 from petfish.models.concepts import Concepts
-from petfish.models.contents import gather
+from petfish.models.contents import feature_names, gather
 from petfish.models.model_file import read_model
 from petfish.report.results import Results
 from petfish.spaces.space import check_space
@@ -42,7 +45,11 @@ def learn(
         instances = read(data, jobs)
         return Concepts(
             gather(
-                instances, load_taxonomy(as_list(taxonomy), instances.classes, senses), theory, space, seed
+                instances,
+                load_taxonomy(as_paths("taxonomy", taxonomy), instances.classes, senses),
+                theory,
+                space,
+                seed,
             )
         )
 
@@ -55,7 +62,11 @@ def load_model(path: PathLike, *, theory: Any = None) -> Concepts:
 
 
 def classify(
-    model: Concepts | PathLike, data: Data | Array, *, level: float = 0.9, jobs: int | None = None
+    model: Concepts | PathLike,
+    data: Data | Array | pd.DataFrame,
+    *,
+    level: float = 0.9,
+    jobs: int | None = None,
 ) -> Results:
     """Each item's membership of each concept, and whether it is accepted at the level."""
     check_level(level)
@@ -78,12 +89,14 @@ def describe(model: Concepts) -> Results:
     return Results("learn", model.settings, queries.summary(model))
 
 
-def _new_items(model: Concepts, data: Data | Array, jobs: int | None) -> Instances:
-    """Photographs are encoded as the model's were."""
+def _new_items(model: Concepts, data: Data | Array | pd.DataFrame, jobs: int | None) -> Instances:
+    """Photographs and words are encoded as the model's were."""
     if isinstance(data, Instances):
         return data
     if isinstance(data, np.ndarray):
         return Instances(data, np.arange(len(data)))
+    if isinstance(data, pd.DataFrame):
+        return Instances(data.to_numpy(), data.index, data.index, feature_names(data))
     source = replace(data if isinstance(data, Source) else Source(data), needs_labels=False)
     if source.is_photographs:
         if not model.settings["encoder"]:
@@ -92,6 +105,9 @@ def _new_items(model: Concepts, data: Data | Array, jobs: int | None) -> Instanc
                 "give vectors"
             )
         source = replace(source, encoder=model.settings["encoder"])
+    elif model.settings["encoder"] and Path(source.path).suffix.lower() == ".txt":
+        # Such a model takes vectors from `encode`, so a text file is a list of words.
+        return encode(source.path, encoder=model.settings["encoder"], jobs=jobs)
     return source.read(jobs)
 
 

@@ -1,5 +1,6 @@
 """Checks of the options that the public functions share."""
 
+import os
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
@@ -15,6 +16,13 @@ def as_list(value: Any) -> list[Any]:
     """A repeatable option's values, each once. None is no value, and a lone value is one."""
     values = list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
     return [item for index, item in enumerate(values) if item not in values[:index]]
+
+
+def as_paths(what: str, value: Any) -> list[Any]:
+    for item in value if isinstance(value, list | tuple) else [value]:
+        if not isinstance(item, str | os.PathLike | None):
+            raise PetfishError(f"{what} must be the path of a file, not a {type(item).__name__}")
+    return as_list(value)
 
 
 def check_choices(what: str, value: Any, choices: Sequence[str]) -> list[str]:

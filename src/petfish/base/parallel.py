@@ -88,6 +88,11 @@ def _map_on_cluster(
         # The function may hold much data, so it travels once. As a task, and not scattered,
         # the scheduler can make it again when a worker dies.
         shared = client.submit(_Parcel(function).open, pure=False)
+        if error := shared.exception():
+            raise PetfishError(
+                f"the cluster at {address} can't load the work; the scheduler and every worker need the same "
+                f"petfish, and your own theory's module ({str(error.__cause__ or error).splitlines()[0]})"
+            )
         yield from _in_order(
             lambda item: client.submit(_work_on_cluster, shared, _Parcel(item), pure=False),
             items,

@@ -38,7 +38,7 @@ def read_instances(
             raise PetfishError(f"--columns, --transpose and --label are for tables, and {path} is an array")
         instances = _without(reader(path, needs_labels), drop)
     elif columns is None:
-        instances = read_wide(path, sheet, transpose, label, drop)
+        instances = read_wide(path, sheet, transpose, label, drop, needs_labels)
     elif len(columns) != 3 or not all(columns):
         raise PetfishError(f"--columns takes three names, ITEM,FEATURE,VALUE, not {','.join(columns)!r}")
     elif transpose or label is not None:

@@ -25,12 +25,17 @@ TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 
 
 def read_wide(
-    path: Path, sheet: str | None, transpose: bool, label: str | None, drop: Sequence[str]
+    path: Path, sheet: str | None, transpose: bool, label: str | None, drop: Sequence[str], needs_labels: bool
 ) -> Instances:
     table = read_table(path, sheet, lambda table: not all(is_text(table, at) for at in range(table.width)))
     table = turned(table) if transpose else matrix_body(table, label)
     dropped = [find_column(table, name, "--drop") for name in drop]
     kept = [column for column in range(table.width) if column not in dropped]
+    if not needs_labels and label is None and all(_is_named_feature(table, column) for column in kept):
+        vectors, features = read_numbers(table, kept), _feature_names(table, kept)
+        return Instances(
+            vectors, np.arange(len(table)), features=features, name=path.stem, source=table.source
+        )
     if len(kept) < 2:
         raise PetfishError(f"{table.place} needs a column of labels, and one of numbers for each feature")
     label_column = _label_column(table, kept) if label is None else find_column(table, label, "--label")
@@ -61,6 +66,11 @@ def read_wide(
 
 def _is_id(table: Table, column: int) -> bool:
     return heading_key(table.heading(column)) == "id"
+
+
+def _is_named_feature(table: Table, column: int) -> bool:
+    heading = heading_key(table.heading(column))
+    return heading not in {"", *LABEL_HEADINGS} and not (_names_rows(table, column) or is_text(table, column))
 
 
 def _names_rows(table: Table, column: int) -> bool:

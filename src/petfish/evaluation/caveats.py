@@ -3,7 +3,7 @@
 import numpy as np
 
 from petfish.base.errors import listing
-from petfish.evaluation.baselines import CEILING
+from petfish.evaluation.baselines import CEILING, SIZE
 from petfish.evaluation.scoreboard import Scoreboard
 from petfish.evaluation.study import Design
 from petfish.stats.bootstrap import FEWEST_CLUSTERS
@@ -11,6 +11,7 @@ from petfish.theories.protocol import Theory
 
 # All-or-none theories are explained when fewer of their scores than this are above zero.
 SELDOM_INSIDE = 0.1
+NEAR_CHANCE = 0.55
 
 
 def about_design(design: Design) -> list[str]:
@@ -80,6 +81,13 @@ def about_scores(boards: list[Scoreboard]) -> list[str]:
     if any(board.trial.protocol == "paper" for board in boards):
         notes.append(
             "The paper protocol leaks the taxonomy: label-overlap and size see no stimulus. Only a score "
-            "above theirs, or one under the controlled protocol, is evidence for a theory."
+            "above theirs is evidence for a theory."
         )
+    for board in boards:
+        if board.trial.protocol == "controlled" and board.headlines.get(SIZE, 0) > NEAR_CHANCE:
+            notes.append(
+                f"On {board.trial.title}, size has accuracy {board.headlines[SIZE]:.3f} with no stimulus: a "
+                "threshold can still profit from how word sizes are spread. Judge accuracy against that, "
+                "and not against 0.5."
+            )
     return notes

@@ -83,7 +83,9 @@ class Plan:
         if pairs := from_taxonomy(self.design):
             return [pairs]
         reason = (
-            "it needs --pairs or a --taxonomy with nested concepts, and labels with two or more instances"
+            "it needs --pairs or a --taxonomy with nested concepts"
+            if any(map(len, self.design.split.test))
+            else "it needs labels with two or more instances"
         )
         self._skip(["entailment", "direction"], "entailment", reason)
         return []

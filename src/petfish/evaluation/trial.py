@@ -42,7 +42,7 @@ class Remarks:
 class Trial(ABC):
     task: ClassVar[str]
     # The metric that the verdict and the paired differences rest on.
-    headline: ClassVar[str] = "accuracy"
+    headline = "accuracy"
     # The table that each case's scores go in.
     table: ClassVar[str]
     shows_similarity: ClassVar[bool] = False

@@ -3,7 +3,7 @@
 from petfish.evaluation.baselines import CEILING, is_baseline
 from petfish.evaluation.scoreboard import Scoreboard
 
-METRIC_WORDS = {"accuracy": "accuracy", "spearman": "ρ"}
+METRIC_WORDS = {"accuracy": "accuracy", "auc": "AUC", "spearman": "ρ"}
 
 
 def verdict(boards: list[Scoreboard]) -> str:

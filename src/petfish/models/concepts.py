@@ -40,11 +40,11 @@ class LearnedConcept:
 
     def typicality(self, vectors: ArrayLike) -> Array:
         """Higher is more typical. The scale is the theory's own, and doesn't underflow."""
-        return self._concept.typicality(self._model._contents.space.transform(vectors))
+        return self._concept.typicality(self._model._contents.place(vectors))
 
     def membership(self, vectors: ArrayLike) -> Array:
         """In [0, 1]."""
-        return self._concept.membership(self._model._contents.space.transform(vectors))
+        return self._concept.membership(self._model._contents.place(vectors))
 
     def entails(self, other: "LearnedConcept") -> float:
         """How far this is a kind of `other`, in [0, 1]."""
@@ -63,9 +63,14 @@ class LearnedConcept:
         self._check_same_model(other)
         ours, theirs = (self._model._rows(concept._labels) for concept in (self, other))
         if shared := len(np.intersect1d(ours, theirs)):
+            whose = (
+                "the taxonomy's, and no"
+                if shared == min(len(ours), len(theirs))
+                else "partly the taxonomy's, and no clean"
+            )
             return (
                 f"{self.name!r} ({len(ours)} instances) and {other.name!r} ({len(theirs)}) were learned from "
-                f"{shared} of the same instances, so the answer is the taxonomy's, and no test of the theory."
+                f"{shared} of the same instances, so the answer is {whose} test of the theory."
             )
         return None
 

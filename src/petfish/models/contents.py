@@ -3,7 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
 from petfish.base.arrays import Array
+from petfish.base.errors import PetfishError, listing
+from petfish.base.names import name_key
 from petfish.data.instances import Instances
 from petfish.data.taxonomy import Taxonomy
 from petfish.spaces.space import Space, default_space, fit_space
@@ -24,6 +30,30 @@ class Contents:
     vectors: Array
     codes: Array
     calibrating: Array
+
+    def in_feature_order(self, vectors: Array, names: Array | None, what: str) -> Array:
+        """Where both sides name their features, the vectors' columns in the model's order."""
+        if self.features is None or names is None or np.array_equal(self.features, names):
+            return vectors
+        column_of = {name_key(str(name)): column for column, name in enumerate(names)}
+        if missing := [name for name in self.features if name_key(name) not in column_of]:
+            raise PetfishError(f"{what} lacks {len(missing)} of the model's features: {listing(missing)}")
+        known = set(map(name_key, self.features))
+        if extra := [name for name in names if name_key(str(name)) not in known]:
+            raise PetfishError(f"{what} has features that the model lacks ({listing(extra)}); --drop them")
+        return vectors[:, [column_of[name_key(name)] for name in self.features]]
+
+    def place(self, vectors: ArrayLike) -> Array:
+        """Input vectors in the space. A DataFrame's or a Series' features are matched by name."""
+        if isinstance(vectors, pd.Series):
+            vectors = vectors.to_frame().T
+        if isinstance(vectors, pd.DataFrame):
+            vectors = self.in_feature_order(vectors.to_numpy(), feature_names(vectors), "the DataFrame")
+        return self.space.transform(vectors)
+
+
+def feature_names(frame: pd.DataFrame) -> Array | None:
+    return None if isinstance(frame.columns, pd.RangeIndex) else frame.columns.to_numpy(str)
 
 
 def gather(

@@ -17,7 +17,7 @@ from petfish.data.taxonomy import Taxonomy
 from petfish.models.contents import Contents
 from petfish.spaces.space import Space
 from petfish.theories.protocol import Theory
-from petfish.theories.registry import THEORIES, make_theory
+from petfish.theories.registry import THEORIES, make_theory, theory_name
 
 FORMAT = 1
 HEADER = "petfish_model"
@@ -94,9 +94,21 @@ def _theory(path: PathLike, settings: dict[str, Any], own_theory: Any) -> Theory
                 f"{path} was learned with a user's own theory, {settings['theory']!r}; "
                 "if you trust that code, name it again with --theory"
             )
-        return make_theory(own_theory)
+        return make_theory(_as_learned(path, settings["theory"], own_theory))
     if own_theory is not None:
         raise PetfishError(f"{path} holds its theory, {name}; --theory is only for a user's own")
     return make_theory(
         f"{name}:" + ",".join(f"{key}={value}" for key, value in settings["theory_settings"].items())
     )
+
+
+def _as_learned(path: PathLike, saved: str, given: Any) -> Any:
+    """`module:Class` stands for the saved spec, with its settings. Any other theory is refused."""
+    name = theory_name(given)
+    if ":" in saved and ":" in name:
+        if name in (saved, ":".join(saved.split(":")[:2])):
+            return saved
+    # Of a Python object, only the class is known.
+    elif saved.split(":")[:2][-1] == name.split(":")[:2][-1]:
+        return given
+    raise PetfishError(f"{path} was learned with the theory {saved!r}, not {name!r}")

@@ -1,11 +1,8 @@
 """What `learn`, `classify` and `entails` find in a model."""
 
-import numpy as np
-
 from petfish.base.arrays import Array
 from petfish.base.errors import PetfishError, listing
 from petfish.base.findings import Findings
-from petfish.base.names import name_key
 from petfish.base.parallel import parallel_map
 from petfish.base.progress import progress
 from petfish.data.instances import Instances
@@ -65,7 +62,13 @@ def classification(model: Concepts, instances: Instances, level: float) -> Findi
         for name, memberships, members, _ in columns
     ]
     short = {model._names[name]: promised for name, _, _, promised in columns if promised < level - 1e-9}
-    exhibits = {"names": model._names, "level": level}
+    # Words with the same labels are one concept. The table names it once: by a label, or the shortest word.
+    own = set(contents.taxonomy.classes)
+    last_is_best = sorted(labels_of, key=lambda name: (name in own, -len(name)))
+    breadths = {
+        name: len(labels) for labels, name in {labels_of[name]: name for name in last_is_best}.items()
+    }
+    exhibits = {"names": model._names, "breadths": breadths, "level": level}
     return Findings(
         rows, notes=_level_notes(short, level, contents.theory.crisp_membership), exhibits=exhibits
     )
@@ -93,21 +96,9 @@ def _level_notes(short: dict[str, float], level: float, crisp: bool) -> list[str
 
 def _aligned(model: Concepts, instances: Instances) -> Array:
     """The vectors, with named features in the model's order."""
-    encoder, features = model.settings["encoder"], model._contents.features
+    encoder = model.settings["encoder"]
     if encoder and instances.encoder and instances.encoder != encoder:
         raise PetfishError(
             f"{instances.name} was encoded with {instances.encoder}, but the model with {encoder}"
         )
-    if features is None or instances.features is None or np.array_equal(features, instances.features):
-        return instances.vectors
-    column_of = {name_key(name): column for column, name in enumerate(instances.features)}
-    if missing := [name for name in features if name_key(name) not in column_of]:
-        raise PetfishError(
-            f"{instances.name} lacks {len(missing)} of the model's features: {listing(missing)}"
-        )
-    known = set(map(name_key, features))
-    if extra := [name for name in instances.features if name_key(name) not in known]:
-        raise PetfishError(
-            f"{instances.name} has features that the model lacks ({listing(extra)}); --drop them"
-        )
-    return instances.vectors[:, [column_of[name_key(name)] for name in features]]
+    return model._contents.in_feature_order(instances.vectors, instances.features, instances.name)

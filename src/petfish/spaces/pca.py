@@ -9,6 +9,8 @@ from petfish.base.errors import PetfishError
 from petfish.spaces.step import Rows, Step, parse_size
 
 NEGLIGIBLE_VARIANCE = 1e-12
+# What centring identical vectors leaves of their squared size.
+ROUNDING = 1e-26
 
 
 class Pca(Step):
@@ -35,7 +37,7 @@ class Pca(Step):
         axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(dimensions)])
         kept = variances[:dimensions].sum() / variances.sum() if variances.any() else 1.0
         step = cls({"mean": mean, "axes": np.ascontiguousarray(axes)}, {"variance_kept": float(kept)})
-        rank = int((variances > NEGLIGIBLE_VARIANCE * variances[0]).sum())
+        rank = int((variances > max(NEGLIGIBLE_VARIANCE * variances[0], ROUNDING * len(rows))).sum())
         if rank < dimensions:
             step.notes.append(
                 f"The training instances vary along only {rank} of the axes of pca:{dimensions}."

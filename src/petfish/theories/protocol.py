@@ -10,6 +10,9 @@ import numpy as np
 from scipy.special import softmax
 
 from petfish.base.arrays import Array
+from petfish.base.errors import PetfishError
+
+LARGEST_COORDINATE = 1e100
 
 
 @dataclass(eq=False)
@@ -21,6 +24,14 @@ class Context:
     seed: int = 0
     # Where a theory keeps what it computes from the background, for its other concepts to use.
     _memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        size = max(self.background.max(), -self.background.min())
+        if size and not 1 / LARGEST_COORDINATE < size < LARGEST_COORDINATE:
+            raise PetfishError(
+                f"coordinates as {'large' if size > 1 else 'small'} as {size:.0e} can't be squared safely; "
+                "scale the vectors, or start the space with unit"
+            )
 
     @cached_property
     def mean(self) -> Array:

@@ -53,6 +53,7 @@ class Categorization(Trial):
     def __init__(self, design: Design, tested: list[Lineup]) -> None:
         self.instances, self.dataset = design.instances, design.instances.name
         self.tested, self.validated = tested, lineups(design, "validation")
+        self.headline = "accuracy" if self.validated else "auc"
         self.truth = np.concatenate([lineup.truth for lineup in self.tested + self.validated])
         self.ends = np.cumsum([0, *(len(lineup.rows) for lineup in tested)])
         self.counts = {None: len(tested)}

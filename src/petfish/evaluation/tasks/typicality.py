@@ -68,8 +68,8 @@ def ground_ratings(ratings: Typicality, design: Design, remarks: Remarks) -> lis
         missing += reasons
     if missing:
         remarks.notes.append(
-            f"{ratings.name}: {len(missing)} of {len(missing) + len(scored)} rated items are not scored, "
-            f"for want of instances ({listing(missing, 10)}); `unscored` lists them (--json or -o)."
+            f"{ratings.name}: {len(missing)} of {len(missing) + len(scored)} rated items are not scored "
+            f"({listing(missing, 10)}); `unscored` says why (--json or -o)."
         )
     return scored
 

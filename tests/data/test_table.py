@@ -205,7 +205,7 @@ def test_sheets(write, workbook):
     path = write(workbook(first=[["item", "x"], [1, 2.5]], Second=[["item", "x"], [2.0, 3]]), "book.xlsx")
     assert read_instances(path, sheet="second").labels.tolist() == ["2"]
     assert read_instances(path, sheet="1").labels.tolist() == ["1"]
-    with pytest.warns(PetfishWarning, match="not Second; --sheet"):
+    with pytest.warns(PetfishWarning, match="not Second; .* --sheet"):
         assert read_instances(path).source["sheet"] == "first"
     with pytest.raises(PetfishError, match="no sheet 'third'; give --sheet one of 'first', 'Second'"):
         read_table(path, "third")

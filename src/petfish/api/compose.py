@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from petfish.api.load import Data, read
-from petfish.base.errors import PetfishError
+from petfish.base.errors import PetfishError, warn
 from petfish.base.options import Paths, as_list, as_paths, check_count
 from petfish.base.parallel import limit_threads
 from petfish.composition.definitions import Definitions
 from petfish.composition.items import item_vectors
 from petfish.composition.nouns import TaxonomyNouns
-from petfish.composition.ranking import rank_items
+from petfish.composition.ranking import rank_items, read_phrases
 from petfish.composition.scorers import CosineScorer, Scorer, TheoryScorer
 from petfish.composition.vocabulary import Vocabulary
-from petfish.composition.word_tables import describe, resolve_files
+from petfish.composition.word_tables import describe, naming_cells, resolve_files
 from petfish.data.taxonomy import load_taxonomy
 from petfish.data.wordnet import SYNSET_ID
 from petfish.grammar.parser import split_words
@@ -78,13 +78,20 @@ def compose(
         fitted = fit_space(space, instances.vectors, seed=seed)
         nouns = TaxonomyNouns(item_vectors(instances, fitted), tree)
         features = instances.features if fitted.keeps_features else None
-        given = Definitions(nouns, ridge).senses(*resolve_files(adjectives, verbs, features, nouns.width))
+        with naming_cells(adjectives, verbs):
+            given = Definitions(nouns, ridge).senses(*resolve_files(adjectives, verbs, features, nouns.width))
         vocabulary = Vocabulary(nouns, given, any_adjective=learner is not None)
         scorer: Scorer = CosineScorer(vocabulary, names, leave_out)
         if learner:
             context = Context(fitted.transform(instances.vectors), features=features, seed=seed)
             scorer = TheoryScorer(vocabulary, names, leave_out, learner, context, instances.codes)
         findings = rank_items(phrases, vocabulary, scorer, items, names, reading)
+
+    readings = read_phrases(phrases, vocabulary, reading).values()
+    used = [sense.meaning for parsed in readings for sense in parsed._senses]
+    for sense in given:
+        if not any(sense.meaning is meaning for meaning in used):
+            warn(f"no phrase uses the meaning that is given for {sense.name!r}")
 
     if leave_out:
         findings.notes.append(

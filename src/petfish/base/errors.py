@@ -21,7 +21,7 @@ def warn(message: str) -> None:
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """The end of a message that lists near matches, or nothing where there are none."""
-    matches = difflib.get_close_matches(word, list(known), n=3, cutoff=0.7)
+    matches = difflib.get_close_matches(word, list(known), n=3, cutoff=0.65)
     return f"; did you mean {', '.join(map(repr, matches))}?" if matches else ""
 
 

@@ -1,8 +1,17 @@
-"""When two spellings are the same name."""
+"""When two spellings are the same name, and how a name stays text in a spreadsheet."""
 
 import unicodedata
+from typing import Any
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def name_key(name: str) -> str:
     """Ignores letter case, and how words are spaced: `Bird of prey` is `bird_of_prey`."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())
+
+
+def inert(cell: Any) -> Any:
+    """Text that a spreadsheet would run gets a leading apostrophe."""
+    runs = isinstance(cell, str) and (cell.startswith(FORMULA_STARTS) or cell.lstrip().startswith("="))
+    return f"'{cell}" if runs else cell

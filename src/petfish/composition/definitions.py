@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import starmap
 from numbers import Real
 from typing import Any
 
@@ -19,6 +18,12 @@ from petfish.grammar.inflection import COPULA, singulars, verb_forms
 from petfish.grammar.network import Network, factor
 from petfish.grammar.senses import Fixed, Meaning, Sense
 from petfish.grammar.types import ADJECTIVE, INTRANSITIVE, TRANSITIVE, read_type
+
+
+class UnknownNoun(PetfishError):
+    noun: str
+    # The adjective or verb that is built from it.
+    word = ""
 
 
 def by_key(words: Mapping[str, Any] | None, what: str) -> dict[str, Any]:
@@ -72,7 +77,15 @@ class Definitions:
             raise PetfishError(f"the ridge penalty must be a number from 0 up, not {self.ridge!r}")
 
     def senses(self, adjectives: dict[str, Any], verbs: dict[str, Any]) -> list[Sense]:
-        return [*starmap(self._adjective, adjectives.items()), *starmap(self._verb, verbs.items())]
+        found = []
+        for define, words in (self._adjective, adjectives), (self._verb, verbs):
+            for key, value in words.items():
+                try:
+                    found.append(define(key, value))
+                except UnknownNoun as error:
+                    error.word = key
+                    raise
+        return found
 
     def _adjective(self, key: str, value: Any) -> Sense:
         what, width = f"the adjective {key!r}", self.nouns.width
@@ -136,7 +149,9 @@ class Definitions:
         members = self.nouns.find(key) or next(filter(None, map(self.nouns.find, singulars(key))), None)
         if members is None:
             near = did_you_mean(key, self.nouns.names())
-            raise PetfishError(f"{what} is built from {name!r}, which is not a noun with a vector{near}")
+            error = UnknownNoun(f"{what} is built from {name!r}, which is not a noun with a vector{near}")
+            error.noun = name
+            raise error
         return members
 
     def _phrase(self, value: Any, what: str) -> Members | Array:

@@ -10,6 +10,7 @@ from petfish.base.errors import PetfishError, did_you_mean, warn
 from petfish.base.names import name_key
 from petfish.composition import ambiguity, cautions
 from petfish.composition.definitions import Definitions, as_tensor, by_key, is_names
+from petfish.composition.labelled import feature_order, in_order
 from petfish.composition.nouns import Members, Nouns, unit_rows
 from petfish.composition.vocabulary import Vocabulary
 from petfish.composition.word_tables import resolve_files
@@ -44,10 +45,16 @@ class Lexicon:
         density: bool = False,
     ) -> None:
         nouns = by_key(nouns, "nouns")
+        features = feature_order(nouns)
+        nouns, adjectives, verbs, words = (
+            in_order(one, features) for one in (nouns, adjectives, verbs, words)
+        )
         lists = {key: value for key, value in nouns.items() if is_names(value)}
         states = _states({key: value for key, value in nouns.items() if key not in lists}, density)
         table = _table(states, {} if density else lists)
-        adjectives, verbs = resolve_files(adjectives, verbs, None, table.width)
+        adjectives, verbs = resolve_files(
+            adjectives, verbs, None if features is None else features.to_numpy(str), table.width
+        )
         senses = []
         if density:
             states |= {key: ambiguity.mixture(lists[key], states, f"the noun {key!r}") for key in lists}

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,16 @@ from petfish.base.arrays import Array
 from petfish.base.errors import PetfishError
 from petfish.base.files import PathLike, checksum
 from petfish.base.names import name_key
-from petfish.composition.definitions import by_key
-from petfish.data.columns import Role, read_columns
+from petfish.composition.definitions import UnknownNoun, by_key
+from petfish.data.columns import Role, has_roles, read_columns
+from petfish.data.grid import Table
 from petfish.data.headers import heading_key
 from petfish.data.numerals import is_number
 from petfish.data.repeats import distinct_rows
 from petfish.data.table import read_table
-from petfish.data.word_files import read_matrix, read_triples, read_words
+from petfish.data.word_files import TRIPLE_ROLES, read_matrix, read_triples, read_words
 
-EXAMPLE_ROLES = Role("noun"), Role("phrase")
+EXAMPLE_ROLES = Role("noun", "word"), Role("phrase", "example")
 
 
 def resolve_files(
@@ -28,20 +30,44 @@ def resolve_files(
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The same words, with each file replaced by what it holds."""
 
-    def read(value: Any, is_verb: bool) -> Any:
+    def read(key: str, value: Any, is_verb: bool) -> Any:
         if not isinstance(value, str | os.PathLike):
             return value
-        kind = _kind(value)
-        if kind == "matrix":
+        if Path(value).suffix.lower() == ".npy":
             return read_matrix(value, features, width)
+        table = _table_of(key, value)
+        kind, sheet = _kind(table), table.source.get("sheet")
+        if kind == "matrix":
+            return read_matrix(value, features, width, sheet)
         if is_verb:
-            return read_triples(value)
-        return _read_examples(value) if kind == "examples" else read_words(value)
+            return read_triples(value, sheet)
+        if kind == "examples":
+            return _read_examples(value, sheet)
+        try:
+            return read_words(value, sheet)
+        except PetfishError as error:
+            raise PetfishError(f"{error}; or, for examples of the adjective, head two noun,phrase") from None
 
     return (
-        {key: read(value, False) for key, value in by_key(adjectives, "adjectives").items()},
-        {key: read(value, True) for key, value in by_key(verbs, "verbs").items()},
+        {key: read(key, value, False) for key, value in by_key(adjectives, "adjectives").items()},
+        {key: read(key, value, True) for key, value in by_key(verbs, "verbs").items()},
     )
+
+
+@contextmanager
+def naming_cells(*words: Mapping[str, Any] | None) -> Iterator[None]:
+    """Adds to an unknown noun's message the cell of the word's file where it stands."""
+    try:
+        yield
+    except UnknownNoun as error:
+        for path in (by_key(given, "words").get(error.word) for given in words):
+            if isinstance(path, str | os.PathLike):
+                table = _table_of(error.word, path)
+                for column in range(table.width):
+                    if (key := name_key(error.noun)) in (keys := list(map(name_key, table.text(column)))):
+                        raise PetfishError(f"{table.where(keys.index(key), column)}: {error}") from None
+                raise PetfishError(f"{path}: {error}") from None
+        raise
 
 
 def describe(words: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -60,23 +86,28 @@ def describe(words: Mapping[str, Any] | None) -> dict[str, Any]:
     return {word: source(value) for word, value in (words or {}).items()}
 
 
-def _kind(path: PathLike) -> str:
+def _table_of(word: str, path: PathLike) -> Table:
+    """Of a workbook's sheets, the one named after the word, or else one with headings that define a word."""
+
+    def suits(table: Table) -> int:
+        headed = has_roles(table, EXAMPLE_ROLES) or has_roles(table, TRIPLE_ROLES)
+        return 2 * (name_key(table.source["sheet"]) == word) + headed
+
+    return read_table(path, None, suits)
+
+
+def _kind(table: Table) -> str:
     """Headings say what a table is. Without them, a matrix is what has numbers after its first column."""
-    if Path(path).suffix.lower() == ".npy":
-        return "matrix"
-    table = read_table(path)
-    for row in [table.header or [], *table.top()]:
-        headings = set(map(heading_key, row))
-        if {"noun", "phrase"} <= headings:
-            return "examples"
-        if {"subject", "object"} <= headings:
-            return "words"
+    if has_roles(table, EXAMPLE_ROLES):
+        return "examples"
+    if any({"subject", "object"} <= set(map(heading_key, row)) for row in [table.header or [], *table.top()]):
+        return "words"
     cells = [cell for cell in table.row(len(table) - 1)[1:] if cell]
     return "matrix" if 2 * sum(map(is_number, cells)) > len(cells) else "words"
 
 
-def _read_examples(path: PathLike) -> dict[str, str]:
-    table, columns = read_columns(path, None, EXAMPLE_ROLES)
+def _read_examples(path: PathLike, sheet: str | None) -> dict[str, str]:
+    table, columns = read_columns(path, sheet, EXAMPLE_ROLES)
     nouns, phrases = table.names(columns["noun"]), table.names(columns["phrase"])
     examples: dict[str, str] = {}
     for row in distinct_rows(table, [nouns, phrases]):

@@ -45,6 +45,13 @@ def read_columns(path: PathLike, sheet: str | None, roles: Sequence[Role]) -> tu
     )
     columns = match_roles(table, roles)
     check_overflow(table, list(columns.values()))
+    absent = [role.name for role in roles if role.numeric and role.name not in columns]
+    spare = [
+        at for at in range(table.width) if at not in columns.values() and any(map(is_number, table.text(at)))
+    ]
+    if absent and spare:
+        left_out = listing(map(table.column_name, spare))
+        warn(f"{table.place}: left out the numbers under {left_out}; if they are {absent[0]}, head them so")
     return table, columns
 
 

@@ -13,7 +13,7 @@ from petfish.data.grid import Table
 from petfish.data.headers import heading_key
 from petfish.data.judgements import Conjunctions, Pairs
 from petfish.data.numerals import is_text, read_numbers
-from petfish.data.repeats import as_first_typed, distinct_rows
+from petfish.data.repeats import as_first_typed, distinct_rows, refuse_total
 from petfish.data.table import read_table
 from petfish.data.typicality_tables import read_typicality
 
@@ -95,7 +95,9 @@ def read_conjunctions(path: PathLike, sheet: str | None = None) -> Conjunctions:
     rated = [columns[role.name] for role in CONJUNCTION_ROLES if role.numeric and role.name in columns]
     if not any(table.text(rated[-1])):
         rated = rated[:3]
-    values = read_numbers(table, rated)
+    way_out = "remove the row; where few rows have both orders, give the other as a row with a and b swapped"
+    values = read_numbers(table, rated, way_out=way_out if len(rated) > 3 else "")
+    refuse_total(names[0][-1], values, f"{table.place}, row {table.row_numbers[-1]}")
     rows = distinct_rows(table, names, values, "keep one of them, or give each item's mean")
     items, a, b = (_picked(as_first_typed(column), rows) for column in names)
     of_a, of_b, of_ab, *of_ba = values[rows].T.copy()

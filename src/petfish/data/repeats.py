@@ -1,11 +1,16 @@
-"""Repeated rows never pass in silence."""
+"""Rows that repeat others, or sum them up, never pass in silence."""
 
 from collections.abc import Sequence
+
+import numpy as np
 
 from petfish.base.arrays import Array
 from petfish.base.errors import PetfishError, listing, warn
 from petfish.base.names import name_key
 from petfish.data.grid import Table
+from petfish.data.headers import heading_key
+
+TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 
 
 def distinct_rows(
@@ -32,6 +37,14 @@ def warn_of_repeats(table: Table, repeats: list[tuple[int, int]], way_out: str) 
         word, numbers = table.row_word, table.row_numbers
         places = listing(f"{word} {numbers[row]} repeats {word} {numbers[first]}" for row, first in repeats)
         warn(f"{table.place}: {places}. Repeated {word}s count once; {way_out}")
+
+
+def refuse_total(name: str, values: Array, place: str) -> None:
+    """`name` heads the last row of `values`, which a spreadsheet may have computed from the others."""
+    if heading_key(name) in TOTALS and len(values) > 2:
+        sums = values[:-1].sum(axis=0)
+        if any(np.allclose(values[-1], sums / count, atol=0.051) for count in (1, len(values) - 1)):
+            raise PetfishError(f"{place} ({name}) only sums up the others; remove it")
 
 
 def distinct_names(names: list[str]) -> tuple[list[str], list[int]]:

@@ -16,12 +16,11 @@ from petfish.data.headers import LABEL_HEADINGS, NO_NAME, counts_up, heading_key
 from petfish.data.instances import Instances
 from petfish.data.matrix_layout import matrix_body, turned
 from petfish.data.numerals import is_text, read_numbers
-from petfish.data.repeats import warn_of_repeats
+from petfish.data.repeats import refuse_total, warn_of_repeats
 from petfish.data.table import read_table
 
 FEATURE_HEADINGS = {"feature", "features", "attribute", "property", "variable"}
 FRACTION = re.compile(r"[.,][0-9]*[1-9]")
-TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 
 
 def read_wide(
@@ -137,10 +136,7 @@ def _refuse_totals(table: Table, labels: list[str], vectors: Array, numeric: lis
         (table.heading(numeric[-1]), vectors.T, f"{table.column_word} {table.column_numbers[numeric[-1]]}"),
     ]
     for name, values, place in sides:
-        if heading_key(name) in TOTALS and len(values) > 2:
-            sums = values[:-1].sum(axis=0)
-            if any(np.allclose(values[-1], sums / count, atol=0.051) for count in (1, len(values) - 1)):
-                raise PetfishError(f"{table.place}, {place} ({name}) only sums up the others; remove it")
+        refuse_total(name, values, f"{table.place}, {place}")
 
 
 def _distinct_rows(table: Table, labels: list[str], vectors: Array, others: list[list[str]]) -> list[int]:

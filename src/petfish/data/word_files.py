@@ -9,7 +9,7 @@ from petfish.base.arrays import Array
 from petfish.base.errors import PetfishError, listing, warn
 from petfish.base.files import PathLike
 from petfish.base.limits import MAX_TENSOR_NUMBERS
-from petfish.base.names import name_key
+from petfish.base.names import inert, name_key
 from petfish.data.array_files import map_npy
 from petfish.data.columns import Role, check_overflow, read_columns
 from petfish.data.grid import Table
@@ -21,7 +21,7 @@ from petfish.data.table import read_table
 from petfish.data.text import BLANKS, decode, lines_of, read_bytes
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet"}
-WORD_HEADINGS = LABEL_HEADINGS | {"words"}
+WORD_HEADINGS = LABEL_HEADINGS | {"words", "noun", "nouns"}
 TRIPLE_ROLES = (
     Role("subject", "subj"),
     Role("verb"),
@@ -30,9 +30,9 @@ TRIPLE_ROLES = (
 )
 
 
-def read_words(path: PathLike) -> list[str]:
+def read_words(path: PathLike, sheet: str | None = None) -> list[str]:
     """One word or phrase a line or, in a table, the column of labels."""
-    words = _column_of_words(path) if Path(path).suffix.lower() in TABLE_SUFFIXES else _lines(path)
+    words = _column_of_words(path, sheet) if Path(path).suffix.lower() in TABLE_SUFFIXES else _lines(path)
     if tabbed := [word for word in words if "\t" in word]:
         raise PetfishError(
             f"{path} has a tab in {tabbed[0]!r}; give one word or phrase a line, or call it .tsv"
@@ -51,8 +51,8 @@ def _lines(path: PathLike) -> list[str]:
     return [line for line in lines if name_key(line)]
 
 
-def _column_of_words(path: PathLike) -> list[str]:
-    table = read_table(path)
+def _column_of_words(path: PathLike, sheet: str | None) -> list[str]:
+    table = read_table(path, sheet)
     if table.separator == " ":
         # A single column, whose spaces belong to its phrases.
         words = [line.strip('"') for line in _lines(path)]
@@ -63,16 +63,22 @@ def _column_of_words(path: PathLike) -> list[str]:
     named = [at for at, heading in enumerate(headings) if heading_key(heading) in WORD_HEADINGS]
     if not named and table.width > 1:
         raise PetfishError(f"{table.place} has {table.width} columns; head the one with the words `word`")
+    if sum(is_text(table, column) for column in range(table.width)) > 1:
+        warn(
+            f"{table.place}: read the column {headings[named[0]]!r} as a list of words, and left out the rest"
+        )
     if named and table.header is None:
         table = table.take(np.arange(1, len(table)))
     return [word for word in table.text(named[0] if named else 0) if name_key(word)]
 
 
-def read_matrix(path: PathLike, features: Sequence[str] | Array | None, width: int) -> Array:
+def read_matrix(
+    path: PathLike, features: Sequence[str] | Array | None, width: int, sheet: str | None = None
+) -> Array:
     """A width × width matrix, its named rows and columns put in the order of `features`."""
     if Path(path).suffix.lower() == ".npy":
         return _stored_matrix(path, width)
-    table = read_table(path)
+    table = read_table(path, sheet)
     numbered = table.header is None and len(table) == width + 1 and is_numbering(table.row(0))
     bare = table.take(np.arange(int(numbered), len(table)))
     if len(bare) == bare.width == width and all(map(is_number, bare.row(0))) and table.header is None:
@@ -98,6 +104,9 @@ def _order(
 ) -> list[int] | None:
     """Where each feature stands among the names. None where the names are only a numbering."""
     features = [] if features is None else [str(feature) for feature in features]
+    # Undoes the apostrophe that keeps a spreadsheet from running a name.
+    escaped = {inert(feature): feature for feature in features}
+    names = [escaped.get(name, name) for name in names]
     # R writes `lives in house` as lives.in.house.
     for key in name_key, heading_key:
         places = {key(name): index for index, name in enumerate(names)}
@@ -128,9 +137,9 @@ def _stored_matrix(path: PathLike, width: int) -> Array:
     return np.array(matrix, dtype=np.float64)
 
 
-def read_triples(path: PathLike) -> list[tuple[str, str, str, float]]:
+def read_triples(path: PathLike, sheet: str | None = None) -> list[tuple[str, str, str, float]]:
     """Subject, verb, object and count. With no column of counts, each row is one occurrence."""
-    table, columns = read_columns(path, None, TRIPLE_ROLES)
+    table, columns = read_columns(path, sheet, TRIPLE_ROLES)
     names = subjects, verbs, objects = [table.names(columns[role.name]) for role in TRIPLE_ROLES[:3]]
     if "count" in columns:
         counts = read_numbers(table, [columns["count"]])[:, 0]

@@ -48,7 +48,9 @@ def read_workbook(place: str, content: bytes, sheet: str | None, suits: SheetTes
         raise PetfishError(f"{place} is empty")
     if len(tables) > 1:
         others = listing(table.source["sheet"] for table in tables[1:])
-        warn(f"read {tables[0].place}, and not {others}; --sheet chooses another")
+        warn(
+            f"read {tables[0].place}, and not {others}; put another first, or for the main input use --sheet"
+        )
     return tables[0]
 
 

@@ -20,14 +20,14 @@ def verdict(boards: list[Scoreboard]) -> str:
     where = (
         f" in {board.space}, the best of {len(boards)} spaces on these same data" if len(boards) > 1 else ""
     )
-    score = f"{METRIC_WORDS[board.trial.headline]} {best:.3f}"
+    score = f"{METRIC_WORDS[board.trial.headline]} {best:z.3f}"
     sentences = [
         f"On {title}, {who if rivals else f'{leader} has'} {score}{where}.",
         _against_rivals(board, leader, [name for name in rivals if name not in tied]),
         _against_baselines(board, leader),
     ]
     if CEILING in board.headlines:
-        sentences.append(f"The raters' noise ceiling is {board.headlines[CEILING]:.3f}.")
+        sentences.append(f"The raters' noise ceiling is {board.headlines[CEILING]:z.3f}.")
     if len(board.trial.weights) == 1:
         sentences.append("There are too few items to say whether any difference is more than noise.")
     return " ".join(filter(None, sentences))
@@ -64,7 +64,7 @@ def _against_baselines(board: Scoreboard, leader: str) -> str:
 
 
 def _scored(board: Scoreboard, names: list[str]) -> str:
-    return _joined([f"{name.removeprefix('baseline:')} ({board.headlines[name]:.3f})" for name in names])
+    return _joined([f"{name.removeprefix('baseline:')} ({board.headlines[name]:z.3f})" for name in names])
 
 
 def _joined(names: list[str]) -> str:

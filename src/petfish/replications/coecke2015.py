@@ -103,7 +103,8 @@ def replicate() -> Findings:
     others = sum(NOUNS[pet] for pet in PETS if pet != "goldfish")
     plain_left_out = unit_rows(NOUNS["goldfish"]) @ unit_rows(others * NOUNS["fish"])
     verdict = [
-        f"{agreeing} of the {len(cells_printed)} cosines of Tables 2 and 4 reproduce to four decimals.",
+        f"{agreeing} of the {len(cells_printed)} legible cosines of Tables 2 and 4 reproduce to four "
+        "decimals.",
         f"{wrong} of the {len(vectors) * len(FEATURES)} entries of the printed "
         "vectors are missing, or don't follow from Tables 1 and 3.",
         f"The goldfish is one of the nouns summed into the adjective. Left out, its "
@@ -112,6 +113,7 @@ def replicate() -> Findings:
         f"{cosines['fish', 'goldfish']:.3f} as a fish.",
     ]
     notes = [
+        "A cosine with no printed value is lost in the copy of the paper that was used.",
         "The last row of Table 2 reproduces only if each noun has unit length before the sum, which the "
         "text omits.",
         "The adjective's plain sum has six entries; the text prints five.",

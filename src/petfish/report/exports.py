@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from petfish.base.names import inert
 from petfish.report.view import View
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?")
 BLOCK_ROWS = 10_000
 
@@ -63,25 +63,19 @@ def plain(value: Any) -> Any:
 
 def csv_pieces(table: pd.DataFrame) -> Iterator[str]:
     for start in range(0, len(table) or 1, BLOCK_ROWS):
-        safe = table.iloc[start : start + BLOCK_ROWS].rename(columns=_inert)
+        safe = table.iloc[start : start + BLOCK_ROWS].rename(columns=inert)
         for column in safe.select_dtypes(exclude=["number", "bool"]):
-            safe[column] = safe[column].astype(object).map(_inert)
+            safe[column] = safe[column].astype(object).map(inert)
         yield safe.to_csv(index=False, header=not start, lineterminator="\n")
 
 
 def view_to_csv(view: View) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(_inert(name.replace("\n", " ")) for name in view.header)
+    writer.writerow(inert(name.replace("\n", " ")) for name in view.header)
     for row in view.rows:
         writer.writerow(
-            cell if column >= view.name_columns and NUMBER.fullmatch(cell) else _inert(cell)
+            cell if column >= view.name_columns and NUMBER.fullmatch(cell) else inert(cell)
             for column, cell in enumerate(row)
         )
     return text.getvalue()
-
-
-def _inert(cell: Any) -> Any:
-    """Text that a spreadsheet would run gets a leading apostrophe."""
-    runs = isinstance(cell, str) and (cell.startswith(FORMULA_STARTS) or cell.lstrip().startswith("="))
-    return f"'{cell}" if runs else cell

@@ -24,7 +24,7 @@ def one_line(text: str) -> str:
 
 
 def figure(value: float | None, digits: int = 3) -> str:
-    return "–" if value is None or math.isnan(value) else f"{value:.{digits}f}"
+    return "–" if value is None or math.isnan(value) else f"{value:z.{digits}f}"
 
 
 def with_interval(value: float | None, low: float | None, high: float | None, digits: int = 3) -> str:

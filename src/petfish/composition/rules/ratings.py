@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from petfish.base.arrays import Array
-from petfish.base.errors import PetfishError
+from petfish.base.errors import PetfishError, listing, warn
 from petfish.base.names import name_key
 from petfish.data.judgements import Conjunctions
 
@@ -97,7 +97,7 @@ def to_ratings(table: Conjunctions, scale: tuple[float, float] | None) -> Rating
     rated = np.column_stack([ab, ba])
     row, column = np.nonzero(~np.isnan(rated))
     item_of, pair_of, swapped_of, case_of = np.array(codes)[row].T
-    return Ratings(
+    ratings = Ratings(
         item_names=[name for _, name in items.values()],
         pair_names=[names for _, names in pairs.values()],
         item=item_of,
@@ -108,6 +108,18 @@ def to_ratings(table: Conjunctions, scale: tuple[float, float] | None) -> Rating
         b=np.where(swapped_of, a[row], b[row]),
         rated=rated[row, column],
     )
+    _warn_of_conflicts(table.name, ratings)
+    return ratings
+
+
+def _warn_of_conflicts(name: str, ratings: Ratings) -> None:
+    parts = ratings.a, ratings.b
+    gaps = np.max([np.abs(part - group_means(ratings.case, part)[ratings.case]) for part in parts], axis=0)
+    if items := dict.fromkeys(ratings.item_names[item] for item in ratings.item[gaps > ROUNDING]):
+        warn(
+            f"{name}: the two orders give different ratings of the same part for {listing(items)}; "
+            "where a row swaps a and b, it must swap rating_a and rating_b too"
+        )
 
 
 def _on_unit_scale(table: Conjunctions, scale: tuple[float, float] | None) -> Array:

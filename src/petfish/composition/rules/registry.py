@@ -17,15 +17,17 @@ def rules_for(ratings: Ratings, *, disjunction: bool, by_pair: bool) -> list[Rul
     def connective(name: str, fit: Fitter, for_and: str, for_or: str) -> Rule:
         return Rule(name, for_or, de_morgan(fit)) if disjunction else Rule(name, for_and, fit)
 
-    def clause(name: str, fit: Fitter) -> Rule:
-        return connective(name, fit, "A ⊙ (is × B)", "1 − (1 − A) ⊙ (is × (1 − B))")
+    def clause(name: str, fit: Fitter, matrix: str) -> Rule:
+        return connective(
+            name, fit, f"A ⊙ (is × B) with {matrix}", f"1 − (1 − A) ⊙ (is × (1 − B)) with {matrix}"
+        )
 
     def scoped(fit: Fitter) -> Fitter:
         return for_each_pair(fit) if by_pair else fit
 
-    full_verbs = [clause("is", for_each_pair(verb.full))]
+    full_verbs = [clause("is", for_each_pair(verb.full), "a full matrix for each pair")]
     if ratings.pairs_share_items:
-        full_verbs.append(clause("is-shared", verb.full))
+        full_verbs.append(clause("is-shared", verb.full, "one full matrix for all pairs"))
     return [
         Rule("min", "min(a, b)", _fixed(np.minimum)),
         Rule("max", "max(a, b)", _fixed(np.maximum)),
@@ -34,7 +36,7 @@ def rules_for(ratings: Ratings, *, disjunction: bool, by_pair: bool) -> list[Rul
         Rule("weighted-mean", "w·a + (1 − w)·b", scoped(linear.weighted_mean)),
         Rule("regression", "c + u·a + v·b", scoped(linear.regression)),
         Rule("regression-interaction", "c + u·a + v·b + w·a·b", scoped(linear.regression_with_interaction)),
-        clause("is-few", scoped(verb.few)),
+        clause("is-few", scoped(verb.few), "one number on the diagonal and one off it"),
         *(replace(rule, predicts_new_items=False) for rule in full_verbs),
         Rule(BASELINE, "c", scoped(linear.constant)),
     ]

@@ -7,6 +7,7 @@ import pandas as pd
 from petfish.base.errors import PetfishError
 from petfish.base.files import PathLike, write_text
 from petfish.base.limits import MAX_TENSOR_NUMBERS
+from petfish.base.names import inert
 from petfish.composition.rules import verb
 from petfish.composition.rules.ratings import Ratings
 
@@ -24,7 +25,7 @@ def write_verb(path: PathLike, ratings: Ratings, rule: str, *, by_pair: bool) ->
         )
     if Path(path).suffix.lower() in OTHER_FORMATS:
         raise PetfishError(f"--save-verb writes CSV, so name the file {Path(path).with_suffix('.csv')}")
-    names = ratings.item_names
+    names = list(map(inert, ratings.item_names))
     if len(names) ** 2 > MAX_TENSOR_NUMBERS:
         raise PetfishError(
             f"a verb over {len(names):,} items is past the limit of {MAX_TENSOR_NUMBERS:,} numbers"

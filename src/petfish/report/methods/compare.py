@@ -6,7 +6,7 @@ from petfish.evaluation.baselines import CEILING, is_baseline
 from petfish.evaluation.pairs import TAXONOMY_PAIRS_OF_EACH_KIND
 from petfish.report.comparison import Comparison, is_theory
 from petfish.report.methods.theories import gloss
-from petfish.report.methods.wording import counted, joined, space_words, taxonomy_words
+from petfish.report.methods.wording import counted, dropped_words, joined, space_words, taxonomy_words
 from petfish.stats.bootstrap import FEWEST_CLUSTERS, LEVEL, RESAMPLES
 from petfish.stats.reliability import HALVINGS
 from petfish.stats.splits import TEST_SHARE, VALIDATION_SHARE
@@ -38,6 +38,7 @@ def _materials(comparison: Comparison, settings: dict[str, Any]) -> list[str]:
     return [
         f"The stimuli ({instances.name}) were {counted(count, 'instance')} of "
         f"{counted(len(instances.classes), 'label')}, each a vector of {counted(width, unit)}{encoder}.",
+        dropped_words(settings),
         taxonomy_words(settings),
         f"Each label's instances were split at random, about {TEST_SHARE:.0%} for testing and "
         f"{VALIDATION_SHARE:.0%} for validation, which gave {train:,} training, {validation:,} validation "

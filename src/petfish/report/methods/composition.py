@@ -4,7 +4,14 @@ from typing import Any
 
 from petfish.base.findings import Findings
 from petfish.report.methods.theories import gloss
-from petfish.report.methods.wording import counted, joined, source_name, space_words, taxonomy_words
+from petfish.report.methods.wording import (
+    counted,
+    dropped_words,
+    joined,
+    source_name,
+    space_words,
+    taxonomy_words,
+)
 from petfish.stats.bootstrap import FEWEST_CLUSTERS, LEVEL, RESAMPLES
 
 PET_FISH = (
@@ -21,6 +28,7 @@ def compose(findings: Findings, settings: dict[str, Any]) -> str:
         f"The items were the {counted(len(findings.exhibits['items']), 'label')} of "
         f"{source_name(settings['data'])}, each the mean of its instances in the space "
         f"{space_words(settings['space'])}; any fitting of the space used all the instances.",
+        dropped_words(settings),
         taxonomy_words(settings),
         f"{phrases} {'were' if len(settings['phrases']) > 1 else 'was'} parsed with a pregroup grammar "
         "(Lambek, 1999).",
@@ -52,7 +60,7 @@ def compose(findings: Findings, settings: dict[str, Any]) -> str:
         if settings["leave_out"]
         else "An item was not left out of the meanings that it was scored against."
     )
-    return " ".join(said)
+    return " ".join(filter(None, said))
 
 
 def combine(findings: Findings, settings: dict[str, Any]) -> str:
@@ -74,7 +82,7 @@ def combine(findings: Findings, settings: dict[str, Any]) -> str:
             f"{counted(table['item'].nunique(), 'item')} and "
             f"{counted(len(table.groupby(['a', 'b'])), 'pair')} of concepts, {scale} a scale of 0 to 1.",
             "These rules predicted a combination's rating from its parts' ratings a and b, or from their "
-            f"vectors A and B over the items, as in Coecke and Lewis (2015): {rules}.",
+            f"vectors A and B over the items: {rules}. The full matrix is that of Coecke and Lewis (2015).",
             "Every rule was fitted to each pair of concepts separately."
             if settings["by_pair"]
             else "The full matrix (is) was fitted to each pair of concepts separately, and the other rules "

@@ -56,3 +56,8 @@ def taxonomy_words(settings: dict[str, Any]) -> str:
 
 def is_wordnet(source: dict[str, Any]) -> bool:
     return source.get("name") == "wordnet"
+
+
+def dropped_words(settings: dict[str, Any]) -> str:
+    dropped = settings["data"].get("drop")
+    return f"These columns were left out: {joined(f'“{name}”' for name in dropped)}." if dropped else ""

@@ -25,6 +25,11 @@ def test_the_shell_completes_commands(run):
     assert sorted(run(env=os.environ | asking).stdout.split()) == ["combine", "compare", "compose"]
 
 
+def test_output_is_utf_8_under_any_code_page(run):
+    done = run("replicate", "coecke2015", env=os.environ | {"PYTHONIOENCODING": "cp1252"}, encoding="utf-8")
+    assert "──" in done.stdout
+
+
 def test_the_demo_compares_every_theory_and_writes_its_report(run, tmp_path):
     done = run("demo", "--json", cwd=tmp_path)
     document = json.loads(done.stdout)

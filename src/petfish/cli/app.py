@@ -1,5 +1,6 @@
 """The `petfish` command."""
 
+import io
 import sys
 import warnings
 from importlib import import_module
@@ -39,6 +40,9 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 def main() -> None:
     warnings.showwarning = _show_warning
+    # Windows redirects output in a code page that lacks ρ, the tables' rules and many labels.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="petfish")
     except PetfishError as error:

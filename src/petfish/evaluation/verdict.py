@@ -60,7 +60,7 @@ def _against_baselines(board: Scoreboard, leader: str) -> str:
         f"{standing} the {_scored(board, names)} baseline{'s' * (len(names) > 1)}"
         for standing, names in standings.items()
     ]
-    return f"{leader} {', and '.join(clauses)}." if clauses else ""
+    return f"{leader} {'; it '.join(clauses)}." if clauses else ""
 
 
 def _scored(board: Scoreboard, names: list[str]) -> str:

@@ -58,7 +58,7 @@ def command(
     as_json: options.Json = False,
     out: options.Out = None,
 ) -> None:
-    """Rank items by how typical they are of phrases such as "pet fish"."""
+    """Rank items as examples of phrases such as "pet fish"."""
     from petfish.api.load import Source
 
     results = petfish.compose(

@@ -10,5 +10,5 @@ def command(
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
 ) -> None:
-    """Compare the theories on bundled photographs, and compose a pet fish."""
+    """Try it on bundled photographs, and on a pet fish."""
     options.finish(petfish.demo(seed=seed, jobs=jobs), as_json, out)

@@ -8,7 +8,6 @@ from petfish.base.errors import PetfishError, warn
 from petfish.base.options import Paths, as_list, as_paths, check_count
 from petfish.base.parallel import limit_threads
 from petfish.composition.definitions import Definitions
-from petfish.composition.items import item_vectors
 from petfish.composition.nouns import TaxonomyNouns
 from petfish.composition.ranking import rank_items, read_phrases
 from petfish.composition.scorers import CosineScorer, Scorer, TheoryScorer
@@ -76,7 +75,7 @@ def compose(
     names = [tree.label_name(at) if SYNSET_ID.fullmatch(item) else item for at, item in enumerate(items)]
     with limit_threads(jobs):
         fitted = fit_space(space, instances.vectors, seed=seed)
-        nouns = TaxonomyNouns(item_vectors(instances, fitted), tree)
+        nouns = TaxonomyNouns(instances.means(fitted.transform), tree)
         features = instances.features if fitted.keeps_features else None
         with naming_cells(adjectives, verbs):
             given = Definitions(nouns, ridge).senses(*resolve_files(adjectives, verbs, features, nouns.width))
@@ -85,10 +84,10 @@ def compose(
         if learner:
             context = Context(fitted.transform(instances.vectors), features=features, seed=seed)
             scorer = TheoryScorer(vocabulary, names, leave_out, learner, context, instances.codes)
-        findings = rank_items(phrases, vocabulary, scorer, items, names, reading)
+        readings = read_phrases(phrases, vocabulary, reading)
+        findings = rank_items(readings, vocabulary, scorer, items, names, chosen=reading is not None)
 
-    readings = read_phrases(phrases, vocabulary, reading).values()
-    used = [sense.meaning for parsed in readings for sense in parsed._senses]
+    used = [sense.meaning for parsed in readings.values() for sense in parsed._senses]
     for sense in given:
         if not any(sense.meaning is meaning for meaning in used):
             warn(f"no phrase uses the meaning that is given for {sense.name!r}")

@@ -23,7 +23,7 @@ from petfish.models.model_file import read_model
 from petfish.report.results import Results
 from petfish.spaces.space import check_space
 from petfish.stats.conformal import check_level
-from petfish.theories.registry import make_theory
+from petfish.theories.registry import make_theory, theory_name
 
 
 def learn(
@@ -38,20 +38,13 @@ def learn(
 ) -> Concepts:
     """Every concept of the taxonomy that has instances, under one theory."""
     check_count("seed", seed, least=0)
-    make_theory(theory)
+    learner = make_theory(theory)
     if space:
         check_space(space)
     with limit_threads(jobs):
         instances = read(data, jobs)
-        return Concepts(
-            gather(
-                instances,
-                load_taxonomy(as_paths("taxonomy", taxonomy), instances.classes, senses),
-                theory,
-                space,
-                seed,
-            )
-        )
+        tree = load_taxonomy(as_paths("taxonomy", taxonomy), instances.classes, senses)
+        return Concepts(gather(instances, tree, learner, theory_name(theory), space, seed))
 
 
 def load_model(path: PathLike, *, theory: Any = None) -> Concepts:

@@ -1,4 +1,4 @@
-"""Names for array types, the one check of vectors that a user passes in, and care of memory maps."""
+"""What every layer does with arrays: check a user's vectors, scale them, and page through them."""
 
 import mmap
 from typing import Any
@@ -29,6 +29,15 @@ def as_matrix(values: ArrayLike, what: str, width: int | None = None) -> Array:
             f"{what} must be finite, but the row at index {finite.argmin()} has NaN or infinity"
         )
     return matrix.astype(np.float64, copy=False)
+
+
+def unit_rows(rows: Array) -> Array:
+    """Each vector at length 1. A zero vector has no direction, and stays zero."""
+    # Dividing by the largest entry first keeps the squares from overflowing or vanishing.
+    peaks = np.maximum(rows.max(axis=-1, keepdims=True), -rows.min(axis=-1, keepdims=True))
+    scaled = rows / np.where(peaks > 0, peaks, 1)
+    scaled /= np.sqrt(np.maximum(np.einsum("...i,...i->...", scaled, scaled), 1))[..., None]
+    return scaled
 
 
 def release_pages(vectors: Array) -> None:

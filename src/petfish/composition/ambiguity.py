@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.special import entr
 
-from petfish.base.arrays import Array
+from petfish.base.arrays import Array, unit_rows
 from petfish.base.errors import PetfishError, did_you_mean
 from petfish.base.names import name_key
-from petfish.composition.nouns import unit_rows
 from petfish.grammar.contraction import check_size
 from petfish.grammar.network import Network, factor
 from petfish.grammar.senses import Fixed, Sense

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from petfish.base.arrays import Array
+from petfish.base.arrays import Array, unit_rows
 from petfish.base.errors import PetfishError, did_you_mean, warn
 from petfish.base.names import name_key
 from petfish.composition import ambiguity, cautions
 from petfish.composition.definitions import Definitions, as_tensor, by_key, is_names
 from petfish.composition.labelled import feature_order, in_order
-from petfish.composition.nouns import Members, Nouns, unit_rows
+from petfish.composition.nouns import Members, Nouns
 from petfish.composition.vocabulary import Vocabulary
 from petfish.composition.word_tables import resolve_files
 from petfish.grammar.network import Contraction

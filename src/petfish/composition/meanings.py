@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from petfish.base.arrays import Array
-from petfish.composition.nouns import Members, Nouns, unit_rows
+from petfish.base.arrays import Array, unit_rows
+from petfish.composition.nouns import Members, Nouns
 from petfish.grammar.contraction import check_size
 from petfish.grammar.network import Factor, Network, factor
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from petfish.base.arrays import Array
+from petfish.base.arrays import Array, unit_rows
 from petfish.base.errors import PetfishError
 from petfish.data.hierarchy import Taxonomy
 
@@ -32,13 +32,6 @@ class Members(NamedTuple):
     def used(self) -> tuple[int, ...]:
         """A noun is its own row if it has one, and else the sum of the rest."""
         return self.below if self.own is None else (self.own,)
-
-
-def unit_rows(rows: Array) -> Array:
-    """A zero row stays zero. Dividing by the largest entry first keeps the squares in range."""
-    largest = np.abs(rows).max(axis=-1, keepdims=True)
-    bounded = rows / np.where(largest > 0, largest, 1)
-    return np.asarray(bounded / np.maximum(np.linalg.norm(bounded, axis=-1, keepdims=True), 1))
 
 
 class Nouns:

@@ -41,14 +41,18 @@ def read_phrases(phrases: Sequence[str], vocabulary: Vocabulary, reading: int | 
 
 
 def rank_items(
-    phrases: Sequence[str],
+    readings: dict[str, Reading],
     vocabulary: Vocabulary,
     scorer: Scorer,
     items: list[str],
     names: list[str],
-    reading: int | None = None,
+    *,
+    chosen: bool = False,
 ) -> Findings:
-    """`exhibits["phrases"]` has each phrase's diagram, and the items' scores for it and for its words."""
+    """`exhibits["phrases"]` has each phrase's diagram, and the items' scores for it and for its words.
+
+    An ambiguous phrase gets a warning, unless the user has `chosen` its reading.
+    """
     findings = Findings([], exhibits={"items": items, "names": names, "phrases": []})
     known: dict[tuple[Any, ...], Scores] = {}
 
@@ -60,8 +64,8 @@ def rank_items(
         return known[key]
 
     summary = []
-    for phrase, parsed in read_phrases(phrases, vocabulary, reading).items():
-        if parsed.count > 1 and reading is None:
+    for phrase, parsed in readings.items():
+        if parsed.count > 1 and not chosen:
             findings.notes.append(cautions.ambiguous(phrase, parsed, "--reading N"))
             warn(findings.notes[-1])
         about: Row = {

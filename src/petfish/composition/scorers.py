@@ -8,11 +8,10 @@ from typing import Protocol
 
 import numpy as np
 
-from petfish.base.arrays import Array
+from petfish.base.arrays import Array, unit_rows
 from petfish.base.errors import PetfishError, listing, warn
 from petfish.base.progress import progress
 from petfish.composition import cautions
-from petfish.composition.nouns import unit_rows
 from petfish.composition.vocabulary import Vocabulary
 from petfish.grammar.reading import Reading
 from petfish.theories.protocol import Concept, Context, Theory

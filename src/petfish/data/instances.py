@@ -1,5 +1,6 @@
 """Labelled vectors: what concepts are learned from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -64,14 +65,14 @@ class Instances:
         """Each instance's index into `classes`."""
         return self._grouping[1]
 
-    def means(self) -> Array:
-        """The mean vector of each of `classes`."""
-        sums = np.zeros((len(self.classes), self.vectors.shape[1]))
+    def means(self, transform: Callable[[Array], Array] = np.asarray) -> Array:
+        """The mean vector of each of `classes`, after `transform`, which is given a block at a time."""
+        sums = np.zeros((len(self.classes), transform(self.vectors[:1]).shape[1]))
         for rows in self._blocks():
             codes = self.codes[rows]
             places = codes, np.arange(len(codes))
             members = sparse.csr_array((np.ones(len(codes)), places), shape=(len(sums), len(codes)))
-            sums += members @ np.asarray(self.vectors[rows], dtype=np.float64)
+            sums += members @ np.asarray(transform(self.vectors[rows]), dtype=np.float64)
             release_pages(self.vectors)
         return sums / np.bincount(self.codes)[:, None]
 

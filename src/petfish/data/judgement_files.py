@@ -38,13 +38,13 @@ CONJUNCTION_ROLES = (
 )
 
 
-def read_pairs(path_or_name: PathLike, sheet: str | None = None) -> Pairs:
+def read_pairs(path_or_name: PathLike) -> Pairs:
     name = str(path_or_name).lower()
     if name in DATASETS and not Path(path_or_name).is_file():
         pairs = read_pairs(fetch(name))
         return replace(pairs, name=name, source={"name": name} | pairs.source)
 
-    table = read_table(path_or_name, sheet, lambda table: has_roles(table, PAIR_ROLES))
+    table = read_table(path_or_name, None, lambda table: has_roles(table, PAIR_ROLES))
     table = _nouns(find_body(table, PAIR_ROLES))
     columns = match_roles(table, PAIR_ROLES)
     if table.header is None:

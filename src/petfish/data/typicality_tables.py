@@ -24,9 +24,9 @@ MEANS = {"mean", "average", "avg", "m", "meanrating", "meantypicality"}
 SUMMARIES = MEANS | {"sd", "std", "stdev", "se", "sem", "median", "n", "count", "rank", "sum", "total", "id"}
 
 
-def read_typicality(path: PathLike, reverse_scale: bool = False, sheet: str | None = None) -> Typicality:
+def read_typicality(path: PathLike, reverse_scale: bool = False) -> Typicality:
     """A reversed scale is mirrored within its range, so that high is always typical."""
-    table = read_table(path, sheet, lambda table: has_roles(table, NAMES))
+    table = read_table(path, None, lambda table: has_roles(table, NAMES))
     table = find_body(table, NAMES if has_roles(table, NAMES) else [*NAMES, RATING])
     naming, rated = _columns(table)
     check_overflow(table, naming + rated)

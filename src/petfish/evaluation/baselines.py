@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from petfish.base.arrays import Array
+from petfish.base.arrays import Array, unit_rows
 from petfish.evaluation.study import Sample
 from petfish.theories.protocol import Concept, Context, Theory
 
@@ -19,6 +19,10 @@ def is_baseline(name: str) -> bool:
     return name.startswith("baseline:")
 
 
+def is_theory(name: str) -> bool:
+    return not is_baseline(name) and name != CEILING
+
+
 def from_labels(pairs: list[tuple[Sample, Sample]]) -> dict[str, Array]:
     overlap = [len(set(one.labels) & set(two.labels)) / len(one.labels) for one, two in pairs]
     size = [len(two.labels) / len(one.labels) for one, two in pairs]
@@ -27,12 +31,10 @@ def from_labels(pairs: list[tuple[Sample, Sample]]) -> dict[str, Array]:
 
 class _Mean(Concept):
     def __init__(self, vectors: Array) -> None:
-        mean = vectors.mean(axis=0)
-        self.direction = mean / (np.linalg.norm(mean) or 1)
+        self.direction = unit_rows(vectors.mean(axis=0))
 
     def measure(self, vectors: Array) -> Array:
-        lengths = np.linalg.norm(vectors, axis=1)
-        return np.asarray(vectors @ self.direction / np.where(lengths > 0, lengths, 1))
+        return np.asarray(unit_rows(vectors) @ self.direction)
 
     def entailment(self, other: "_Mean") -> float:
         # Summed in one fixed order, so that the two directions tie exactly.

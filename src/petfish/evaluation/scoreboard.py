@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from petfish.base.findings import Row
-from petfish.evaluation.baselines import CEILING, is_baseline
+from petfish.evaluation.baselines import is_baseline, is_theory
 from petfish.evaluation.trial import Judged, Trial
 from petfish.stats.bootstrap import Difference, interval, paired_differences
 
@@ -41,8 +41,7 @@ class Scoreboard:
 
     @property
     def ranked_theories(self) -> list[str]:
-        names = [name for name in self.headlines if not is_baseline(name) and name != CEILING]
-        return sorted(names, key=lambda name: -self.headlines[name])
+        return sorted(filter(is_theory, self.headlines), key=lambda name: -self.headlines[name])
 
     def rows(self) -> list[Row]:
         rows = []

@@ -4,14 +4,11 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-import numpy as np
 import pandas as pd
 
 from petfish.base.arrays import Array
 from petfish.base.findings import Row
 from petfish.evaluation.answers import Answers, Questions
-from petfish.stats.bootstrap import cluster_weights
-from petfish.stats.splits import stream
 from petfish.theories.protocol import Theory
 
 # By (category, metric): the score itself first, and then its bootstrap draws, where it has any.
@@ -78,9 +75,3 @@ class Trial(ABC):
 
 def trial_title(task: str, dataset: str, protocol: str | None) -> str:
     return f"{task} ({dataset}, {protocol})" if protocol else f"{task} ({dataset})"
-
-
-def weightings(seed: int, *clusters: Array) -> Array:
-    resamples = cluster_weights(stream(seed, "bootstrap"), *clusters)
-    ones = np.ones((1, len(clusters[0])))
-    return ones if resamples is None else np.vstack([ones, resamples])

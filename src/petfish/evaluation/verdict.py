@@ -1,5 +1,6 @@
 """The answer in plain words, computed from the scores and their paired differences."""
 
+from petfish.base.phrasing import joined
 from petfish.evaluation.baselines import CEILING, is_baseline
 from petfish.evaluation.scoreboard import Scoreboard
 
@@ -16,7 +17,7 @@ def verdict(boards: list[Scoreboard]) -> str:
     leader, *rivals = board.ranked_theories
     best = board.headlines[leader]
     tied = [name for name in rivals if abs(board.headlines[name] - best) < 1e-12]
-    who = f"{_joined([leader, *tied])} tie for the lead with" if tied else f"{leader} leads with"
+    who = f"{joined([leader, *tied])} tie for the lead with" if tied else f"{leader} leads with"
     where = (
         f" in {board.space}, the best of {len(boards)} spaces on these same data" if len(boards) > 1 else ""
     )
@@ -64,8 +65,4 @@ def _against_baselines(board: Scoreboard, leader: str) -> str:
 
 
 def _scored(board: Scoreboard, names: list[str]) -> str:
-    return _joined([f"{name.removeprefix('baseline:')} ({board.headlines[name]:z.3f})" for name in names])
-
-
-def _joined(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return joined([f"{name.removeprefix('baseline:')} ({board.headlines[name]:z.3f})" for name in names])

@@ -16,7 +16,7 @@ from petfish.spaces.space import Space, default_space, fit_space
 from petfish.stats.conformal import calibration_mask
 from petfish.stats.splits import stream
 from petfish.theories.protocol import Theory
-from petfish.theories.registry import make_theory, theory_name, theory_settings
+from petfish.theories.registry import theory_settings
 
 
 @dataclass
@@ -57,16 +57,15 @@ def feature_names(frame: pd.DataFrame) -> Array | None:
 
 
 def gather(
-    instances: Instances, taxonomy: Taxonomy, spec: Any, space_spec: str | None, seed: int
+    instances: Instances, taxonomy: Taxonomy, theory: Theory, name: str, space_spec: str | None, seed: int
 ) -> Contents:
-    theory = make_theory(spec)
     calibrating = calibration_mask(instances.codes, stream(seed, "calibration"))
     fitting = (~calibrating).nonzero()[0]
     space = fit_space(
         space_spec or default_space(instances, len(fitting)), instances.vectors, fitting, seed=seed
     )
     settings = {
-        "theory": theory_name(spec),
+        "theory": name,
         "theory_settings": theory_settings(theory),
         "space": space.spec,
         "encoder": instances.encoder,

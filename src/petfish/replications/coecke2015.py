@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from petfish.base.arrays import unit_rows
 from petfish.base.findings import Findings, Row
 from petfish.composition.definitions import Definitions
 from petfish.composition.lexicon import Lexicon
-from petfish.composition.nouns import Members, Nouns, unit_rows
-from petfish.composition.ranking import rank_items
+from petfish.composition.nouns import Members, Nouns
+from petfish.composition.ranking import rank_items, read_phrases
 from petfish.composition.scorers import CosineScorer
 from petfish.composition.vocabulary import Vocabulary
 
@@ -130,7 +131,8 @@ def _compose(phrases: Sequence[str], leave_out: bool) -> Findings:
     known["pet"] = Members(items.index("pet"), tuple(map(items.index, PETS)))
     nouns = Nouns(np.array(list(NOUNS.values())), known)
     vocabulary = Vocabulary(nouns, Definitions(nouns).senses({}, {"is": IS}))
-    return rank_items(phrases, vocabulary, CosineScorer(vocabulary, items, leave_out), items, items)
+    readings = read_phrases(phrases, vocabulary, None)
+    return rank_items(readings, vocabulary, CosineScorer(vocabulary, items, leave_out), items, items)
 
 
 def _cosines(findings: Findings) -> dict[tuple[str, str], float]:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from petfish.evaluation.baselines import is_theory
 from petfish.evaluation.trial import trial_title
-from petfish.report.comparison import Comparison, is_theory, scorers
+from petfish.report.comparison import Comparison, scorers
 
 # A graded pair is missed when its rank is off by more than this share of the list.
 GRADED_MISS = 1 / 3

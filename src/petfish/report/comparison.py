@@ -9,7 +9,7 @@ import pandas as pd
 from petfish.base.errors import PetfishError, listing
 from petfish.base.names import name_key
 from petfish.data.wordnet import SYNSET_ID, wordnet
-from petfish.evaluation.baselines import CEILING, is_baseline
+from petfish.evaluation.baselines import is_theory
 from petfish.evaluation.study import Design, Study
 from petfish.theories.protocol import Theory
 
@@ -17,10 +17,6 @@ if TYPE_CHECKING:
     from petfish.report.results import Results
 
 METRIC_NAMES = {"accuracy": "accuracy", "auc": "AUC", "spearman": "Spearman's ρ"}
-
-
-def is_theory(name: str) -> bool:
-    return not is_baseline(name) and name != CEILING
 
 
 def pick(what: str, wanted: str | None, offered: Iterable[str]) -> str:

@@ -37,6 +37,12 @@ def cluster_weights(rng: np.random.Generator, *clusters: ArrayLike) -> Array | N
     return weights
 
 
+def weightings(rng: np.random.Generator, *clusters: Array) -> Array:
+    """All ones, for the data as they are; and then the resamples, where there are enough clusters."""
+    resamples, ones = cluster_weights(rng, *clusters), np.ones((1, len(clusters[0])))
+    return ones if resamples is None else np.vstack([ones, resamples])
+
+
 def interval(draws: Array | None) -> tuple[float | None, float | None]:
     """The 95% percentile interval, unless the score is undefined in most resamples."""
     if draws is None or np.isfinite(draws).mean() < 0.5:

@@ -6,17 +6,12 @@ from typing import Literal
 import numpy as np
 from scipy import linalg
 
-from petfish.base.arrays import Array
+from petfish.base.arrays import Array, unit_rows
 from petfish.theories.protocol import Concept, Context, Theory
 
 NEGLIGIBLE = 1e-12
 # Up to this many times the rank, an exact decomposition costs no more than a randomised one.
 EXACT_UP_TO = 8
-
-
-def _directions(vectors: Array) -> Array:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
 
 
 def _eigen(factor: Array, rank: int) -> tuple[Array, Array]:
@@ -30,7 +25,7 @@ def _eigen(factor: Array, rank: int) -> tuple[Array, Array]:
         tall = len(factor) > factor.shape[1]
         values, columns = np.linalg.eigh(factor.T @ factor if tall else factor @ factor.T)
         values, vectors = values[::-1][:rank], columns.T[::-1][:rank]
-        vectors = vectors if tall else _directions(vectors @ factor)
+        vectors = vectors if tall else unit_rows(vectors @ factor)
     kept = values > NEGLIGIBLE * max(values[0], NEGLIGIBLE)
     return values[kept], vectors[kept]
 
@@ -46,7 +41,7 @@ class Density(Concept):
         return np.asarray(np.sqrt(self.values / self.values.max(initial=0))[:, None] * self.axes)
 
     def measure(self, vectors: Array) -> Array:
-        return np.asarray(((_directions(vectors) @ self._scaled_factor().T) ** 2).sum(axis=1))
+        return np.asarray(((unit_rows(vectors) @ self._scaled_factor().T) ** 2).sum(axis=1))
 
     def to_unit(self, scores: Array) -> Array:
         return np.clip(scores, 0, 1)
@@ -91,7 +86,7 @@ class DensityTheory(Theory):
     mixing: float = field(default=0.01, metadata={"least": 1e-12, "most": 1})
 
     def learn(self, vectors: Array, context: Context) -> Density:
-        return Density(_directions(vectors), self)
+        return Density(unit_rows(vectors), self)
 
     @property
     def pools_instances(self) -> bool:

@@ -9,7 +9,7 @@ from petfish.base.arrays import Array
 from petfish.base.findings import Row
 from petfish.composition.rules.ratings import ORDERS, ROUNDING, Ratings
 from petfish.evaluation.combination.trials import Trial
-from petfish.stats.bootstrap import cluster_weights, interval, paired_differences
+from petfish.stats.bootstrap import interval, paired_differences, weightings
 
 
 def score_row(rule: str, metric: str, value: float | None, n: int, draws: Array | None = None) -> Row:
@@ -34,11 +34,8 @@ class Scorer:
 
     def __init__(self, ratings: Ratings, shuffled: Array, generator: np.random.Generator) -> None:
         self._ratings, self._shuffled = ratings, shuffled
-        items = len(ratings.item_names)
-        resamples = cluster_weights(generator, np.arange(items))
-        self.has_intervals = resamples is not None
-        # The first row is the data as they are.
-        self._weights = np.vstack([np.ones(items), *([] if resamples is None else [resamples])])
+        self._weights = weightings(generator, np.arange(len(ratings.item_names)))
+        self.has_intervals = len(self._weights) > 1
 
     def rows(self, trial: Trial) -> list[Row]:
         ratings, name = self._ratings, trial.rule.name

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from petfish.base.findings import Row
+from petfish.base.phrasing import counted
 from petfish.composition.rules.ratings import ROUNDING, Ratings
 from petfish.composition.rules.registry import BASELINE
 from petfish.evaluation.combination.trials import Trial
@@ -26,7 +27,7 @@ def _best_rule(scores: Scores, differences: pd.DataFrame) -> list[str]:
     )
     lead = (
         f"{best} predicts held-out items best (RMSE {error[best]:.3f}, with "
-        f"{_count(parameters[best], 'parameter')}); next is {others[0]} ({error[others[0]]:.3f})."
+        f"{counted(parameters[best], 'parameter')}); next is {others[0]} ({error[others[0]]:.3f})."
     )
     if differences["low"].isna().all():
         return [f"{lead} With fewer than {FEWEST_CLUSTERS} items, a lead can't be told from noise."]
@@ -57,7 +58,7 @@ def _full_verb(scores: Scores) -> list[str]:
     moral = ", so its fit is no evidence for it" if parameters >= fitted["n"] else ""
     return [
         f"The full `is` reaches cosine {fitted['value']:.4f}, and {shuffled['value']:.4f} on shuffled "
-        f"ratings. It has {_count(parameters, 'parameter')} for {_count(fitted['n'], 'rating')}{moral}."
+        f"ratings. It has {counted(parameters, 'parameter')} for {counted(fitted['n'], 'rating')}{moral}."
     ]
 
 
@@ -69,7 +70,7 @@ def _extension(scores: Scores) -> str:
     )
     once, twice = scores["observed", name], scores["observed", f"double-{name}"]
     return (
-        f"{name.capitalize()}: of {_count(once['n'], 'rated combination')}, people put {once['value']:,} "
+        f"{name.capitalize()}: of {counted(once['n'], 'rated combination')}, people put {once['value']:,} "
         f"{single} by more than the tolerance, and {twice['value']:,} {double}."
     )
 
@@ -77,8 +78,9 @@ def _extension(scores: Scores) -> str:
 def notes(ratings: Ratings, trials: list[Trial], by_pair: bool) -> list[str]:
     items, pairs = len(ratings.item_names), len(ratings.pair_names)
     said = [
-        f"{_count(items, 'item')}, {_count(pairs, 'pair')} of concepts, {_count(len(ratings), 'rating')} of "
-        "combinations. Each item is held out in turn with all its rows, and intervals resample items."
+        f"{counted(items, 'item')}, {counted(pairs, 'pair')} of concepts, "
+        f"{counted(len(ratings), 'rating')} of combinations. Each item is held out in turn with all its "
+        "rows, and intervals resample items."
     ]
     if pairs > 1:
         shared = "; is-shared is one matrix for all pairs" if ratings.pairs_share_items else ""
@@ -105,7 +107,3 @@ def notes(ratings: Ratings, trials: list[Trial], by_pair: bool) -> list[str]:
     if repeats:
         said.append(f"Repeats of an item, pair and order: {repeats:,}. Each counts as a rating of its own.")
     return said
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

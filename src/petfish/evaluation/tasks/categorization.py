@@ -9,8 +9,9 @@ from petfish.base.arrays import Array
 from petfish.evaluation import baselines
 from petfish.evaluation.answers import Answers, Questions
 from petfish.evaluation.study import Design, Part, Sample
-from petfish.evaluation.trial import Judged, Metrics, Trial, weightings
+from petfish.evaluation.trial import Judged, Metrics, Trial
 from petfish.stats import metrics
+from petfish.stats.bootstrap import weightings
 from petfish.stats.splits import stream
 from petfish.stats.thresholds import best_threshold
 from petfish.theories.protocol import Theory
@@ -57,7 +58,7 @@ class Categorization(Trial):
         self.truth = np.concatenate([lineup.truth for lineup in self.tested + self.validated])
         self.ends = np.cumsum([0, *(len(lineup.rows) for lineup in tested)])
         self.counts = {None: len(tested)}
-        self.weights = weightings(design.seed, np.arange(len(tested)))
+        self.weights = weightings(stream(design.seed, "bootstrap"), np.arange(len(tested)))
 
     def ask(self, questions: Questions) -> None:
         for lineup in self.tested + self.validated:

@@ -9,9 +9,9 @@ from petfish.base.arrays import Array
 from petfish.evaluation import baselines
 from petfish.evaluation.answers import Answers, Questions
 from petfish.evaluation.protocols import Case
-from petfish.evaluation.trial import Judged, Metrics, Trial, weightings
+from petfish.evaluation.trial import Judged, Metrics, Trial
 from petfish.stats import metrics
-from petfish.stats.bootstrap import has_enough
+from petfish.stats.bootstrap import has_enough, weightings
 from petfish.stats.splits import stream
 from petfish.stats.thresholds import cross_validated, deal_folds
 from petfish.theories.protocol import Theory
@@ -30,7 +30,7 @@ class PairTrial(Trial):
         words: dict[tuple[int, ...], int] = {}
         ends = [(case.pair.below, case.pair.above) for case in cases]
         self.words = np.array([[words.setdefault(labels, len(words)) for labels in end] for end in ends]).T
-        self.weights = weightings(seed, *self.words)
+        self.weights = weightings(stream(seed, "bootstrap"), *self.words)
         names = sorted({case.pair.relation for case in cases if case.pair.relation})
         self.relations = {name: np.array([case.pair.relation == name for case in cases]) for name in names}
         self.counts = {None: len(cases)} | {

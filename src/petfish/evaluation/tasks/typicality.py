@@ -14,9 +14,9 @@ from petfish.evaluation import baselines
 from petfish.evaluation.answers import Answers, Questions
 from petfish.evaluation.pairs import why_ungrounded
 from petfish.evaluation.study import Design, Sample
-from petfish.evaluation.trial import Judged, Metrics, Remarks, Trial, weightings
+from petfish.evaluation.trial import Judged, Metrics, Remarks, Trial
 from petfish.stats import metrics
-from petfish.stats.bootstrap import has_enough
+from petfish.stats.bootstrap import has_enough, weightings
 from petfish.stats.reliability import mean_rating, noise_ceiling
 from petfish.stats.splits import stream
 from petfish.theories.protocol import Theory
@@ -87,7 +87,9 @@ class TypicalityTrial(Trial):
         }
         self.people = np.concatenate([mean_rating(item.ratings[None]) for item in items])
         self.counts = {None: len(items)} | {name: len(chosen) for name, chosen in self.categories.items()}
-        self.weights = weightings(seed, np.array([name_key(item.name) for item in items]))
+        self.weights = weightings(
+            stream(seed, "bootstrap"), np.array([name_key(item.name) for item in items])
+        )
 
     def ask(self, questions: Questions) -> None:
         for item in self.items:

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from petfish.evaluation.baselines import CEILING, is_baseline
-from petfish.report.comparison import METRIC_NAMES, Comparison, is_theory, pick
+from petfish.evaluation.baselines import CEILING, is_baseline, is_theory
+from petfish.report.comparison import METRIC_NAMES, Comparison, pick
 from petfish.report.figures.canvas import (
     BLUE,
     COLOURS,

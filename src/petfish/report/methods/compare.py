@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from petfish.evaluation.baselines import CEILING, is_baseline
+from petfish.base.phrasing import counted, joined
+from petfish.evaluation.baselines import CEILING, is_baseline, is_theory
 from petfish.evaluation.pairs import TAXONOMY_PAIRS_OF_EACH_KIND
-from petfish.report.comparison import Comparison, is_theory
+from petfish.report.comparison import Comparison
 from petfish.report.methods.theories import gloss
-from petfish.report.methods.wording import counted, dropped_words, joined, space_words, taxonomy_words
+from petfish.report.methods.wording import dropped_words, space_words, taxonomy_words
 from petfish.stats.bootstrap import FEWEST_CLUSTERS, LEVEL, RESAMPLES
 from petfish.stats.reliability import HALVINGS
 from petfish.stats.splits import TEST_SHARE, VALIDATION_SHARE

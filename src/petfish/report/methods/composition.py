@@ -3,11 +3,10 @@
 from typing import Any
 
 from petfish.base.findings import Findings
+from petfish.base.phrasing import counted, joined
 from petfish.report.methods.theories import gloss
 from petfish.report.methods.wording import (
-    counted,
     dropped_words,
-    joined,
     source_name,
     space_words,
     taxonomy_words,

@@ -1,8 +1,9 @@
 """Pieces of sentences."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+
+from petfish.base.phrasing import joined
 
 STEP_WORDS = {
     "raw": "the vectors as given",
@@ -11,15 +12,6 @@ STEP_WORDS = {
     "pca": "projection on the first {} principal components",
     "vae": "the {} latent means of a variational autoencoder (Kingma & Welling, 2013)",
 }
-
-
-def joined(words: Iterable[str]) -> str:
-    *first, last = words
-    return f"{', '.join(first)} and {last}" if first else last
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def source_name(source: dict[str, Any]) -> str:
